@@ -1,0 +1,3 @@
+from profhmm.cli.main import run
+
+run()

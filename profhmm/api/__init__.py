@@ -1,0 +1,1 @@
+"""The public functions: files or Biopython objects in, results out."""

@@ -1,0 +1,83 @@
+"""The entry point, where every expected error becomes one line and an exit status.
+
+A command's module imports the library inside its function, so that `--help` stays quick.
+"""
+
+import gc
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from profhmm import __version__
+from profhmm.core.errors import OptionError, ProfhmmError
+
+BAD_INPUT, BAD_USAGE = 1, 2
+KILLED_BY = 128  # shells add the signal's number to this
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"profhmm {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _profhmm(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Build and train profile HMMs, search for protein families, and find genes."""
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        level = f"{record.levelname.lower()}: " if record.levelno > logging.INFO else ""
+        # Names from users' files may hold line breaks or terminal escapes.
+        text = "".join(c if c.isprintable() else repr(c)[1:-1] for c in record.getMessage())
+        print(f"profhmm: {level}{text}", file=sys.stderr)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    log, messages = logging.getLogger("profhmm"), _Messages()
+    log.setLevel(logging.INFO)
+    log.addHandler(messages)
+    try:
+        typer.main.get_command(app).main(arguments, prog_name="profhmm")
+    except SystemExit as end:
+        return int(end.code or 0)
+    except ProfhmmError as error:
+        log.error("%s", error)
+        return BAD_USAGE if isinstance(error, OptionError) else BAD_INPUT
+    except MemoryError:
+        log.error("out of memory; give the job more, or fewer threads with --cpu")
+        return BAD_INPUT
+    finally:
+        log.removeHandler(messages)
+    return 0
+
+
+def run() -> None:
+    """`main` as a process of its own."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # --cpu counts all threads
+    gc.set_threshold(200_000)  # importing Numba makes many objects and little garbage
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(KILLED_BY + number))
+    status = main()
+    try:
+        sys.stdout.flush()
+    finally:
+        # Outputs are closed by now. A normal exit would wait for kernels that are still running.
+        os._exit(status)

@@ -1,0 +1,53 @@
+"""The thread pool. Kernels release the GIL, so Python threads run them side by side."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from profhmm.core.errors import OptionError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Told the fraction of the work that is done, or None when the total is unknown.
+Progress = Callable[[float | None], None]
+
+
+def no_progress(done: float | None) -> None:
+    """The default `Progress`."""
+
+
+def thread_count(cpu: int | None) -> int:
+    """`cpu`, or by default the number of CPUs that this process may use."""
+    if cpu is None:
+        return (
+            len(os.sched_getaffinity(0))
+            if hasattr(os, "sched_getaffinity")
+            else os.cpu_count() or 1
+        )
+    if cpu < 1:
+        raise OptionError(f"cpu is {cpu}; expected 1 or more")
+    return cpu
+
+
+def ordered_map(
+    function: Callable[[Item], Result], items: Iterable[Item], cpu: int | None
+) -> Iterator[Result]:
+    """`map` on `cpu` threads. It reads only a few items ahead, so streams stay small."""
+    threads = thread_count(cpu)
+    if threads == 1:
+        yield from map(function, items)
+        return
+    pool = ThreadPoolExecutor(threads)
+    pending: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > 3 * threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

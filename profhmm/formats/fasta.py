@@ -1,0 +1,124 @@
+"""Unaligned FASTA."""
+
+from collections.abc import Iterator
+from typing import TextIO
+
+import numpy as np
+
+from profhmm.core.errors import InputError
+from profhmm.core.sequences import SequenceBlock
+from profhmm.formats.files import CHUNK_BYTES, InputFile
+from profhmm.native.kernel import inlined, kernel
+
+_NEWLINE, _HEADER, _STOP, _SPACE, _SEMICOLON, _HASH, _LOWER_A = b"\n>* ;#a"
+_IGNORED = np.zeros(256, np.bool_)  # spacing, position numbers and gaps
+_IGNORED[list(b" \t\f\v0123456789-._~")] = True
+_CLEAN, _NO_HEADER, _ILLEGAL_CHARACTER, _NO_NAME = range(4)
+
+
+@inlined
+def _is_letter(byte: int) -> bool:
+    return bool(np.uint8((byte | 0x20) - _LOWER_A) < 26)
+
+
+@inlined
+def _copy_line(line: np.ndarray, out: np.ndarray) -> bool:
+    """Copy the line, and tell whether it holds letters alone."""
+    letters_only = True
+    for i in range(line.size):
+        out[i] = line[i]
+        letters_only &= _is_letter(line[i])
+    return letters_only
+
+
+@kernel
+def _parse(
+    text: np.ndarray,
+    line_ends: np.ndarray,
+    letters: np.ndarray,
+    starts: np.ndarray,
+    headers: np.ndarray,
+    header_starts: np.ndarray,
+) -> tuple[int, int, int, int]:
+    """Fill the arrays of a block. Returns (fault, records, line of the fault, its offset)."""
+    records = used = header_used = following = 0
+    for line in range(line_ends.size):
+        at, end, following = following, line_ends[line], line_ends[line] + 1
+        while at < end and text[at] <= _SPACE and _IGNORED[text[at]]:
+            at += 1
+        if end - at > 3 and text[at] == 0xEF and text[at + 3] == _HEADER:
+            at += 3  # the BOM of a file that was appended to another
+        if at == end or text[at] == _SEMICOLON or text[at] == _HASH:
+            continue
+        if text[at] == _HEADER:
+            at += 1
+            while at < end and text[at] <= _SPACE:
+                at += 1
+            if at == end:
+                return _NO_NAME, records, line, at
+            _copy_line(text[at:end], headers[header_used:])
+            header_used += end - at
+            used = starts[records]
+            records += 1
+            starts[records], header_starts[records] = used, header_used
+            continue
+        if records == 0:
+            return _NO_HEADER, records, line, at
+        if _copy_line(text[at:end], letters[used:]):
+            used += end - at
+            starts[records] = used
+            continue
+        for i in range(at, end):
+            if _is_letter(text[i]) or text[i] == _STOP:
+                letters[used] = text[i]
+                used += 1
+                if text[i] != _STOP:  # a final `*` is not part of the sequence
+                    starts[records] = used
+            elif not _IGNORED[text[i]]:
+                return _ILLEGAL_CHARACTER, records, line, i
+    return _CLEAN, records, 0, 0
+
+
+def parse_fasta(source: str, chunk: bytes, lines_before: int = 0) -> tuple[SequenceBlock, int]:
+    """The records of a piece of text, and its number of lines."""
+    text = np.frombuffer(chunk, np.uint8)
+    line_ends = np.append(np.flatnonzero(text == _NEWLINE), text.size)
+    letters, headers = np.empty_like(text), np.empty_like(text)
+    starts, header_starts = np.zeros((2, line_ends.size + 1), np.int64)
+    fault, records, line, at = _parse(text, line_ends, letters, starts, headers, header_starts)
+    block = SequenceBlock(
+        source,
+        letters[: starts[records]],
+        starts[: records + 1].copy(),
+        headers[: header_starts[records]].tobytes(),
+        header_starts[: records + 1].copy(),
+    )
+    place = f"{source}, line {lines_before + line + 1}"
+    found = chunk[at : at + 30].partition(b"\n")[0].decode(errors="replace")
+    if fault == _NO_HEADER:
+        raise InputError(
+            f"{place}: expected a FASTA header that starts with '>' but found {found!r}; "
+            "give a FASTA file with nothing above its first header"
+        )
+    if fault == _NO_NAME:
+        raise InputError(f"{place}: the header has no name; write one after the '>'")
+    if fault == _ILLEGAL_CHARACTER:
+        raise InputError(
+            f"{place}, record {block.name(records - 1)}: {found[0]!r} is not a residue; remove it"
+        )
+    return block, line_ends.size - 1
+
+
+def read_fasta(file: InputFile, chunk_bytes: int = CHUNK_BYTES) -> Iterator[SequenceBlock]:
+    """Stream the records in blocks of about `chunk_bytes` of text. No block is empty."""
+    lines_before = 0
+    for chunk in file.chunks(b">", chunk_bytes):
+        block, lines = parse_fasta(file.name, chunk, lines_before)
+        lines_before += lines
+        if len(block):
+            yield block
+
+
+def write_fasta(out: TextIO, header: str, sequence: str, width: int = 60) -> None:
+    lines = [sequence[at : at + width] for at in range(0, len(sequence), width)]
+    out.write("\n".join([f">{header}", *lines, ""]))

@@ -1,0 +1,197 @@
+"""The one place where input enters and output leaves."""
+
+import io
+import os
+import sys
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+from xopen import xopen
+
+from profhmm.core.errors import InputError, OptionError, ProfhmmError
+
+FilePath = str | os.PathLike[str]
+STANDARD_STREAM = "-"
+CHUNK_BYTES = 1 << 22
+COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+
+
+def source_name(path: FilePath) -> str:
+    return "standard input" if path == STANDARD_STREAM else os.fspath(path)
+
+
+class InputFile:
+    """A file or stream, compressed or not, read once as bytes with "\\n" line ends and no BOM."""
+
+    def __init__(self, path: FilePath) -> None:
+        self.name = source_name(path)
+        self._stack = ExitStack()
+        with self._reporting():
+            if path == STANDARD_STREAM:
+                descriptor = os.dup(sys.stdin.fileno())
+            else:
+                descriptor = os.open(path, os.O_RDONLY)
+            self._stack.callback(os.close, descriptor)
+            # Given no name, xopen goes by content, so a misleading extension does no harm.
+            self._raw = self._stack.enter_context(os.fdopen(descriptor, "rb", closefd=False))
+            self._size = os.fstat(descriptor).st_size if self._raw.seekable() else 0
+            self._bytes = self._stack.enter_context(xopen(self._raw, "rb", threads=0))
+        self._ahead = self._read(1 << 16).removeprefix(BOM_UTF8)
+        if b"\0" in self._ahead:
+            self._stack.close()
+            raise InputError(
+                f"{self.name}: not plain text (a binary, Word or UTF-16 file?); "
+                "give the text file, or save it as UTF-8 text"
+            )
+
+    def __enter__(self) -> "InputFile":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # each decompressor has error types of its own
+            self._stack.close()
+            if isinstance(error, OSError) and error.strerror:
+                raise InputError(f"{self.name}: {error.strerror}; check the path") from None
+            raise InputError(
+                f"{self.name}: the compressed data is truncated or corrupt ({error}); "
+                "copy or download it again"
+            ) from None
+
+    def _read(self, size: int) -> bytes:
+        with self._reporting():
+            data = self._bytes.read(size)
+            while data.endswith(b"\r") and (following := self._bytes.read(1)):
+                data += following
+        return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+    @property
+    def head(self) -> bytes:
+        """The first 64 kB, for telling formats apart before reading starts."""
+        return self._ahead
+
+    @property
+    def fraction_read(self) -> float | None:
+        return self._raw.tell() / self._size if self._size else None
+
+    def chunks(self, record_start: bytes = b"", size: int = CHUNK_BYTES) -> Iterator[bytes]:
+        """Pieces of about `size` bytes, cut only before a line that begins with `record_start`."""
+        held, self._ahead = [self._ahead], b""
+        while data := self._read(size):
+            cut = data.rfind(b"\n" + record_start) + 1
+            view = memoryview(data)
+            if cut:
+                yield b"".join([*held, view[:cut]])
+                held = []
+            held.append(data[cut:])
+        if any(held):
+            yield b"".join(held)
+
+    def text(self) -> str:
+        """All of the file. Bytes that are not UTF-8 become U+FFFD."""
+        return b"".join(self.chunks()).decode(errors="replace")
+
+
+def check_distinct(outputs: Iterable[FilePath | None], inputs: Iterable[FilePath | None]) -> None:
+    """Refuse an output that would overwrite an input or another output."""
+    taken = {
+        Path(path).resolve(): "an input" for path in inputs if path not in (None, "-") and path
+    }
+    for path in outputs:
+        if path is None or _is_stream(path):
+            continue
+        file = Path(path).resolve()
+        if file in taken:
+            raise OptionError(f"{path}: this output is also {taken[file]}; choose another name")
+        taken[file] = "another output"
+
+
+def _is_stream(path: FilePath) -> bool:
+    if path == STANDARD_STREAM or os.fspath(path).startswith(("/dev/fd/", "/dev/std")):
+        return True
+    return Path(path).exists() and not Path(path).is_file()
+
+
+class _OutputFile(io.FileIO):
+    """Names the output in the error when a write fails, as on a full disk."""
+
+    shown_name: FilePath
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise _cannot_write(self.shown_name, error) from None
+
+
+def _cannot_write(path: FilePath, error: OSError) -> ProfhmmError:
+    return ProfhmmError(
+        f"{path}: cannot write ({error.strerror}); choose a writable folder with free space"
+    )
+
+
+@contextmanager
+def _text_writer(path: FilePath, written: FilePath | int) -> Iterator[TextIO]:
+    try:
+        raw = _OutputFile(written, "a")
+    except OSError as error:
+        raise _cannot_write(path, error) from None
+    raw.shown_name = path
+    compression = Path(path).suffix[1:] if Path(path).suffix in COMPRESSION_SUFFIXES else None
+    with (
+        io.BufferedWriter(raw, 1 << 16) as buffered,
+        xopen(buffered, "wt", threads=0, newline="\n", format=compression) as stream,
+    ):
+        yield stream
+
+
+@contextmanager
+def open_outputs(*paths: FilePath | None) -> Iterator[list[TextIO | None]]:
+    """Text handles (None for None) on files that appear only if the whole block succeeds.
+
+    Open them before the long work, so that a bad path is reported at once. Pipes and devices are
+    written directly. A name that ends in .gz, .bz2, .xz or .zst is compressed.
+    """
+    unfinished: dict[Path, Path] = {}
+    try:
+        with ExitStack() as stack:
+            handles: list[TextIO | None] = []
+            for path in paths:
+                if path is None:
+                    handles.append(None)
+                    continue
+                written: FilePath | int = path
+                if path == STANDARD_STREAM:
+                    written = os.dup(1)
+                elif not _is_stream(path):
+                    final = Path(path).resolve()
+                    written = final.with_name(f".profhmm-{os.urandom(6).hex()}")
+                    unfinished[written] = final
+                handles.append(stack.enter_context(_text_writer(path, written)))
+            yield handles
+        for written, final in unfinished.items():
+            if final.exists():
+                written.chmod(final.stat().st_mode)
+            written.replace(final)
+    finally:
+        for written in unfinished:
+            if written.exists():
+                written.unlink()
+
+
+@contextmanager
+def open_output(path: FilePath) -> Iterator[TextIO]:
+    """`open_outputs` for one file."""
+    with open_outputs(path) as (handle,):
+        assert handle is not None
+        yield handle

@@ -1,0 +1,1 @@
+"""Compilation of kernels, and the SIMD vector type."""

@@ -1,0 +1,1 @@
+"""The match/insert/delete model: build, dynamic programming, align, train."""
