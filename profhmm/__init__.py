@@ -7,6 +7,7 @@ __version__ = "0.1.0"
 
 # Public name -> its module. Loading on first use keeps `profhmm --help` free of Numba.
 _EXPORTS = {
+    "HMM": "api.hmm",
     "InputError": "core.errors",
     "OptionError": "core.errors",
     "ProfhmmError": "core.errors",

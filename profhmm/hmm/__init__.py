@@ -1,0 +1,1 @@
+"""Any discrete HMM: forward, backward, Viterbi, sampling and Baum-Welch."""
