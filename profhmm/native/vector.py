@@ -5,6 +5,7 @@ and `any_lane`. `load` and `store` index the flat data of a contiguous array. Wi
 checks on, they are checked too.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -28,12 +29,18 @@ DOUBLE_LANES = VECTOR_BYTES // 8
 Vec = Any  # how annotations name a vector
 
 
-def aligned_zeros(shape: int | tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
-    """Zeros that start on a cache line, so that no vector straddles two."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
-    raw = np.zeros(size + 64, np.uint8)
+def aligned_empty(shape: int | tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
+    """An array that starts on a cache line, so that no vector straddles two."""
+    size = math.prod(shape if isinstance(shape, tuple) else [shape]) * np.dtype(dtype).itemsize
+    raw = np.empty(size + 64, np.uint8)
     offset = -raw.__array_interface__["data"][0] % 64
     return raw[offset : offset + size].view(dtype).reshape(shape)
+
+
+def aligned_zeros(shape: int | tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
+    array = aligned_empty(shape, dtype)
+    array.fill(0)
+    return array
 
 
 class Vector(types.Type):
@@ -264,3 +271,56 @@ def swap_float_mode(_: Any, mode: Any) -> Any:
 
 
 FLUSH_DENORMALS = 0x9FC0  # MXCSR: flush-to-zero, denormals-are-zero, exceptions masked
+
+
+@intrinsic
+def lane_count(_: Any, vector: Any) -> Any:
+    return types.intp(vector), lambda context, *_: context.get_constant(types.intp, vector.lanes)
+
+
+@intrinsic
+def lane_bits(_: Any, mask: Any) -> Any:
+    """A mask as an integer whose lowest bit is lane 0."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return builder.zext(builder.bitcast(args[0], ir.IntType(mask.lanes)), ir.IntType(64))
+
+    return types.int64(mask), emit
+
+
+@intrinsic
+def lowest_bit(_: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda c, b, s, args: b.cttz(args[0], cgutils.true_bit)
+
+
+@intrinsic
+def reshaped(_: Any, buffer: Any, shape: Any) -> Any:
+    """The start of a contiguous buffer as an array of another shape. It does not own the data."""
+    result = types.Array(buffer.dtype, len(shape), "C")
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        from numba.np.arrayobj import populate_array
+
+        source = context.make_array(buffer)(context, builder, args[0])
+        sizes, strides = cgutils.unpack_tuple(builder, args[1]), [source.itemsize]
+        for size in sizes[:0:-1]:
+            strides.insert(0, builder.mul(strides[0], size))
+        view = context.make_array(result)(context, builder)
+        populate_array(view, source.data, sizes, strides, source.itemsize, meminfo=None)
+        if CHECK_BOUNDS:
+            room = builder.add(source.nitems, source.nitems.type(1))
+            cgutils.do_boundscheck(context, builder, view.nitems, room)
+        return view._getvalue()
+
+    return result(buffer, types.UniTuple(types.intp, len(shape))), emit
+
+
+@intrinsic
+def load_word(_: Any, array: Any, index: Any) -> Any:
+    """Eight bytes as one little-endian integer."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        pointer, word = _address(context, builder, array, args[0], args[1], 8), ir.IntType(64)
+        return builder.load(builder.bitcast(pointer, word.as_pointer()), align=1, typ=word)
+
+    return types.int64(array, types.intp), emit

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from profhmm.core.alphabets import Alphabet
+from profhmm.native.kernel import kernel
 
 # Columns of Profile.transitions. Row k leaves node k; node 0's match state is the begin state.
 (
@@ -37,6 +38,17 @@ def background(alphabet: Alphabet) -> np.ndarray:
     return np.full(4, 0.25) if alphabet.is_nucleic else _AMINO_BACKGROUND
 
 
+@kernel
+def match_occupancy(transitions: np.ndarray, starts: np.ndarray, occupancy: np.ndarray) -> None:
+    """The probability that a path through the whole profile uses each match state."""
+    for p in range(starts.size - 1):
+        used, occupancy[starts[p]] = 1.0, 0.0
+        for row in range(starts[p] + 1, starts[p + 1]):
+            stays = transitions[row - 1, MATCH_TO_MATCH] + transitions[row - 1, MATCH_TO_INSERT]
+            used = used * stays + (1 - used) * transitions[row - 1, DELETE_TO_MATCH]
+            occupancy[row] = used
+
+
 class Calibration(NamedTuple):
     """Where the scores of random sequences lie, in bits."""
 
@@ -66,6 +78,9 @@ class Profile:
     reference: str = field(default="", repr=False)  # RF annotation
     structure: str = field(default="", repr=False)  # consensus structure
     mask: str = field(default="", repr=False)  # MM annotation
+    # What a file says of these two; without it they are computed from the probabilities.
+    stated_consensus: str = field(default="", repr=False)
+    stated_composition: np.ndarray | None = field(default=None, repr=False)
 
     @property
     def length(self) -> int:
@@ -74,7 +89,21 @@ class Profile:
     @property
     def consensus(self) -> str:
         """The likeliest residue of each node, in upper case where it dominates."""
+        if self.stated_consensus:
+            return self.stated_consensus
         emissions = self.match[1:]
         letters = np.frombuffer(self.alphabet.residues.encode(), np.uint8)[emissions.argmax(axis=1)]
         dominant = emissions.max(axis=1) >= (0.9 if self.alphabet.is_nucleic else 0.5)
         return np.where(dominant, letters, letters | 0x20).tobytes().decode()
+
+    @property
+    def composition(self) -> np.ndarray:
+        """The mean residue composition of the sequences that the profile emits."""
+        if self.stated_composition is not None:
+            return self.stated_composition
+        transitions, matches = np.array(self.transitions, np.float64), np.empty(self.length + 1)
+        match_occupancy(transitions, np.array([0, matches.size]), matches)
+        inserts = np.append(1, matches[1:]) * transitions[:, MATCH_TO_INSERT]
+        inserts /= np.maximum(transitions[:, INSERT_TO_MATCH], 1e-9)
+        total = matches[1:] @ self.match[1:] + inserts @ self.insert
+        return total / total.sum()

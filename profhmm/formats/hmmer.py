@@ -1,0 +1,202 @@
+"""HMMER3 profile text: versions 3/a to 3/f are read and 3/f is written.
+
+The format is specified in the HMMER User's Guide. Probabilities stand as negative natural
+logarithms, with `*` for zero.
+"""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import NamedTuple, TextIO
+
+import numpy as np
+
+from profhmm import __version__
+from profhmm.core.alphabets import ALPHABETS
+from profhmm.core.errors import InputError
+from profhmm.formats.files import InputFile
+from profhmm.formats.hmmer_rows import format_rows, parse_nodes
+from profhmm.profile.model import MAX_NODES, Calibration, Profile
+
+_FIRST_LINE = re.compile(rb"(?:\s|\xef\xbb\xbf|#[^\n]*\n)*+(HMMER3/([a-f])[^\n]*\n)?")
+_CUTOFFS = ("GA", "TC", "NC")
+_STAGES = ("MSV", "VITERBI", "FORWARD")
+
+
+class ProfileText(NamedTuple):
+    """Whole profiles from a file, not yet parsed."""
+
+    source: str
+    text: bytes
+
+
+def is_profile_file(file: InputFile) -> bool:
+    start = _FIRST_LINE.match(file.head)
+    return bool(start and (start[1] or file.head.startswith(b"HMMER", start.end())))
+
+
+def profile_texts(file: InputFile) -> Iterator[ProfileText]:
+    """The file in pieces that threads can parse side by side."""
+    if not is_profile_file(file):
+        found = file.head.lstrip()[:30].partition(b"\n")[0].decode(errors="replace")
+        raise InputError(
+            f"{file.name}, line 1: expected a profile that starts with 'HMMER3' but found "
+            f"{repr(found) if found else 'nothing'}; give an HMM file here"
+        )
+    return (ProfileText(file.name, chunk) for chunk in file.chunks(b"HMMER"))
+
+
+def read_profiles(file: InputFile) -> Iterator[Profile]:
+    for text in profile_texts(file):
+        yield from parse_profiles(text)
+
+
+def parse_profiles(piece: ProfileText) -> list[Profile]:
+    profiles: list[Profile] = []
+    text, at = piece.text, 0
+    while (start := _FIRST_LINE.match(text, at)) and start.end() < len(text) + bool(start[1]):
+        place = f"{piece.source}, after profile {profiles[-1].name}" if profiles else piece.source
+        if text.startswith(b"HMMER2", start.end()):
+            raise InputError(f"{place}: a HMMER2 profile; convert it with `hmmconvert OLD > NEW`")
+        if not start[1]:
+            found = text[start.end() :][:30].partition(b"\n")[0].decode(errors="replace")
+            raise InputError(f"{place}: expected 'HMMER3/a' to 'HMMER3/f' but found {found!r}")
+        profile, at = _parse_profile(piece.source, text, start.end(), start[2].decode())
+        profiles.append(profile)
+    return profiles
+
+
+def _parse_profile(source: str, text: bytes, at: int, version: str) -> tuple[Profile, int]:
+    header_end = text.find(b"\nHMM ", at)
+    header = text[at : header_end if header_end >= 0 else at + 10_000].decode(errors="replace")
+    tags = {}
+    for line in header.split("\n"):
+        tag, value, *_ = *line.split(maxsplit=1), "", ""
+        if tag == "STATS":
+            _, tag, value, *_ = *value.split(maxsplit=2), "", "", ""
+        tags[tag] = value.strip()
+    place = f"{source}, profile {tags.get('NAME') or 'without a name'}"
+    if header_end < 0:
+        raise InputError(f"{place}: the file ends inside the header; it is truncated")
+    try:
+        profile = _from_header(tags, version)
+    except KeyError as error:
+        raise InputError(f"{place}: the header lacks a valid {error.args[0]} line") from None
+    except ValueError as error:
+        raise InputError(f"{place}: the header has a bad value ({error})") from None
+    try:
+        return profile, _fill_nodes(profile, tags, text, header_end + 1, version)
+    except ValueError as error:
+        raise InputError(f"{place}, {error}; get a fresh copy of the file") from None
+
+
+def _numbers(tags: dict[str, str], tag: str) -> list[float]:
+    values = [float(word) for word in tags[tag].replace(";", " ").split()]
+    if not values or not all(map(math.isfinite, values)):
+        raise KeyError(tag)
+    return values
+
+
+def _from_header(tags: dict[str, str], version: str) -> Profile:
+    """A profile whose arrays are yet to be filled."""
+    length = int(tags["LENG"])
+    if not 0 < length <= MAX_NODES:
+        raise ValueError(f"LENG is {length}; the limit is {MAX_NODES:,} nodes")
+    if not tags["NAME"] or tags["ALPH"].lower() not in ALPHABETS:
+        raise KeyError("ALPH" if tags["NAME"] else "NAME")
+    alphabet = ALPHABETS[tags["ALPH"].lower()]
+    cutoffs = {tag: _numbers(tags, tag) for tag in _CUTOFFS if tag in tags}
+    calibration = None
+    if version == "a" and "VLAMBDA" in tags:
+        mu, tau, slope = (_numbers(tags, tag)[0] for tag in ("VMU", "FTAU", "VLAMBDA"))
+        calibration = Calibration(mu, mu, tau, slope)
+    elif "FORWARD" in tags:
+        (ungapped, _), (viterbi, _), (tau, slope) = (_numbers(tags, tag) for tag in _STAGES)
+        calibration = Calibration(ungapped, viterbi, tau, slope)
+    if calibration and calibration.slope <= 0:
+        raise KeyError("STATS")
+    empty = np.empty((length + 1, 0))
+    return Profile(
+        tags["NAME"].split()[0],
+        alphabet,
+        *(empty, empty, empty),
+        accession=tags.get("ACC", ""),
+        description=tags.get("DESC", ""),
+        cutoffs={tag: (values[0], values[-1]) for tag, values in cutoffs.items()},
+        calibration=calibration,
+        sequence_count=int(tags["NSEQ"]) if "NSEQ" in tags else None,
+        effective_count=float(tags["EFFN"]) if "EFFN" in tags else None,
+        max_length=int(tags["MAXL"]) if "MAXL" in tags else None,
+    )
+
+
+def _fill_nodes(profile: Profile, tags: dict[str, str], text: bytes, at: int, version: str) -> int:
+    size = profile.alphabet.size
+    values, columns, marks, end = parse_nodes(text, at, profile.length, size)
+    profile.match, profile.insert = values[:, :size], values[:, size : 2 * size]
+    profile.transitions = values[:, 2 * size :]
+    if values[0, :size].any():
+        profile.stated_composition = values[0, :size]
+    if tags.get("MAP", "").lower() == "yes":
+        profile.columns = columns[1:]
+    order = {"f": ("CONS", "RF", "MM", "CS"), "e": ("CONS", "RF", "CS")}.get(version, ("RF", "CS"))
+    given = {
+        tag: marks[n, 1:].tobytes().decode("latin-1")
+        for n, tag in enumerate(order)
+        if tags.get(tag, "").lower() == "yes"
+    }
+    profile.reference, profile.mask = given.get("RF", ""), given.get("MM", "")
+    profile.structure, profile.stated_consensus = given.get("CS", ""), given.get("CONS", "")
+    return end
+
+
+def _header(profile: Profile) -> Iterator[str]:
+    def flag(present: object) -> str:
+        return "yes" if present else "no"
+
+    fields = {
+        "NAME": "_".join(profile.name.split()),
+        "ACC": "_".join(profile.accession.split()),
+        "DESC": " ".join(profile.description.split()),
+        "LENG": profile.length,
+        "MAXL": profile.max_length,
+        "ALPH": profile.alphabet.name,
+        "RF": flag(profile.reference),
+        "MM": flag(profile.mask),
+        "CONS": "yes",
+        "CS": flag(profile.structure),
+        "MAP": flag(profile.columns is not None),
+        "NSEQ": profile.sequence_count,
+        "EFFN": profile.effective_count and f"{profile.effective_count:f}",
+    }
+    fields |= {tag: "{:.2f} {:.2f}".format(*pair) for tag, pair in profile.cutoffs.items()}
+    yield f"HMMER3/f [profhmm {__version__}]"
+    yield from (f"{tag:<5} {value}" for tag, value in fields.items() if value)
+    if profile.calibration:
+        for stage, location in zip(_STAGES, profile.calibration, strict=False):
+            yield f"STATS LOCAL {stage:<9} {location:8.4f} {profile.calibration.slope:8.5f}"
+    yield "HMM     " + "".join(f"     {residue}   " for residue in profile.alphabet.residues)
+    yield "            m->m     m->i     m->d     i->m     i->i     d->m     d->d"
+
+
+def format_profile(profile: Profile) -> str:
+    length = profile.length
+    matches = format_rows(np.vstack([profile.composition, profile.match[1:]]))
+    inserts, transitions = format_rows(profile.insert), format_rows(profile.transitions)
+    columns = ["-"] * length if profile.columns is None else profile.columns.tolist()
+    marks = [
+        re.sub(r"[^!-~]", ".", text) or "-" * length
+        for text in (profile.consensus, profile.reference, profile.mask, profile.structure)
+    ]
+    lines = list(_header(profile))
+    lines += [f"  COMPO {matches[0]}", f"        {inserts[0]}", f"        {transitions[0]}"]
+    for node, (column, a, b, c, d) in enumerate(zip(columns, *marks, strict=True), 1):
+        lines.append(
+            f" {node:6} {matches[node]} {column:>6} {a} {b} {c} {d}\n"
+            f"        {inserts[node]}\n        {transitions[node]}"
+        )
+    return "\n".join([*lines, "//\n"])
+
+
+def write_profile(out: TextIO, profile: Profile) -> None:
+    out.write(format_profile(profile))

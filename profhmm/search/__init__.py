@@ -1,0 +1,1 @@
+"""Searching targets with profiles: filters, domains, statistics and scheduling."""

@@ -1,0 +1,139 @@
+"""The first filter: the best ungapped segment of every profile on every target.
+
+Scores are HMMER's, rounded to thirds of a bit, so the same pairs pass. The profiles are laid end to
+end and cut into lanes of `depth` nodes. One pass holds `depth` registers, so a step along a
+diagonal is a move to the next register, and short profiles fill them as well as long ones do.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from profhmm.core.sequences import offsets
+from profhmm.native.bank import bank_of, fold_max, slide_and_add
+from profhmm.native.kernel import kernel
+from profhmm.native.vector import (
+    BYTE_LANES,
+    add_saturated,
+    aligned_empty,
+    lane_bits,
+    load,
+    lowest_bit,
+    shift,
+    splat,
+    store,
+    vmax,
+)
+from profhmm.profile.scores import ProfileScores
+
+THIRDS_PER_NAT = 3 / math.log(2)
+_FLOOR = -128  # saturation here is the local alignment's restart
+_SPACER = 2  # nodes of the lowest score, which end any segment between two profiles
+_DEEP, _SHALLOW = 16 if BYTE_LANES == 64 else 10, 4  # what the registers hold; for a few nodes
+_BATCH_RESIDUES = 1024  # a pass's table is read once for this many, and stays in the cache
+
+
+class UngappedTable(NamedTuple):
+    scores: np.ndarray  # [pass, code, register, lane]
+    owners: np.ndarray  # [pass * lane]: the profile
+
+
+def in_thirds(scores: ProfileScores) -> np.ndarray:
+    thirds = scores.emissions * np.float32(THIRDS_PER_NAT)
+    return np.clip(np.rint(thirds, out=thirds), _FLOOR, 127, out=thirds).astype(np.int8)
+
+
+@kernel
+def _lay_out(
+    thirds: np.ndarray, rows: np.ndarray, first_lanes: np.ndarray, out: np.ndarray
+) -> None:
+    depth = out.shape[2]
+    for p in range(rows.size - 1):
+        lane, register = first_lanes[p], 0
+        for row in range(rows[p] + 1, rows[p + 1]):
+            for code in range(thirds.shape[1]):
+                out[lane // BYTE_LANES, code, register, lane % BYTE_LANES] = thirds[row, code]
+            register += 1
+            if register == depth:
+                lane, register = lane + 1, 0
+
+
+def ungapped_table(thirds: np.ndarray, rows: np.ndarray) -> UngappedTable:
+    nodes = np.diff(rows) - 1 + _SPACER
+    depth = _SHALLOW if nodes.sum() <= _SHALLOW * BYTE_LANES * (_DEEP // _SHALLOW - 1) else _DEEP
+    lanes = -(-nodes // depth)
+    passes = -(-lanes.sum() // BYTE_LANES)
+    scores = aligned_empty((passes, thirds.shape[1], depth, BYTE_LANES), np.int8)
+    scores.fill(_FLOOR)
+    _lay_out(thirds, rows, offsets(lanes), scores)
+    owners = np.repeat(np.arange(lanes.size), lanes)
+    return UngappedTable(scores, np.pad(owners, (0, -owners.size % BYTE_LANES)))
+
+
+@kernel
+def _scan(
+    table: UngappedTable,
+    registers: tuple[int, ...],
+    residues: np.ndarray,
+    starts: np.ndarray,
+    lane_bars: np.ndarray,
+    target_bars: np.ndarray,
+    carry: np.ndarray,
+    best: np.ndarray,
+) -> None:
+    floor, tops = splat(np.int8(_FLOOR)), carry[-BYTE_LANES:]
+    code_stride = len(registers) * BYTE_LANES
+    first = 0
+    while first < starts.size - 1:
+        stop = first + 1
+        while stop < starts.size - 1 and starts[stop + 1] - starts[first] <= _BATCH_RESIDUES:
+            stop += 1
+        batch = residues[starts[first] : starts[stop]]
+        for i in range(batch.size):
+            store(carry, i * BYTE_LANES, floor)
+        for number in range(len(table.scores)):
+            scores, bars = table.scores[number], load(lane_bars, number * BYTE_LANES)
+            for target in range(first, stop):
+                row, top, entering = bank_of(floor, registers), (floor, floor, floor, floor), floor
+                for i in range(starts[target] - starts[first], starts[target + 1] - starts[first]):
+                    row = slide_and_add(row, entering, scores, batch[np.uintp(i)] * code_stride)
+                    # The last lane of this pass leads on to the first lane of the next.
+                    entering = shift(row[-1], 1, load(carry, i * BYTE_LANES))
+                    store(carry, i * BYTE_LANES, row[-1])
+                    top = fold_max(top, row)
+                highest = vmax(vmax(top[0], top[1]), vmax(top[2], top[3]))
+                passing = lane_bits(highest >= add_saturated(bars, splat(target_bars[target])))
+                store(tops, 0, highest)
+                while passing:
+                    lane = lowest_bit(passing)
+                    passing &= passing - 1
+                    owner = table.owners[number * BYTE_LANES + lane]
+                    best[owner, target] = max(best[owner, target], tops[lane] - _FLOOR)
+        first = stop
+
+
+def best_segments(
+    table: UngappedTable,
+    residues: np.ndarray,
+    starts: np.ndarray,
+    profile_bars: np.ndarray,
+    target_bars: np.ndarray,
+) -> np.ndarray:
+    """[profile, target]: the best segment in thirds of a bit, up to 255.
+
+    A score below the sum of the profile's and the target's bar may be given as 0.
+    """
+    longest = max(np.diff(starts).max(initial=0), _BATCH_RESIDUES)
+    best = np.zeros((profile_bars.size, target_bars.size), np.uint8)
+    _scan(
+        table,
+        (0,) * table.scores.shape[2],
+        residues,
+        starts,
+        np.clip(np.floor(profile_bars) + _FLOOR, _FLOOR, 127).astype(np.int8)[table.owners],
+        np.clip(np.floor(target_bars), _FLOOR, 127).astype(np.int8),
+        aligned_empty((longest + 1) * BYTE_LANES, np.int8),
+        best,
+    )
+    return best

@@ -1,0 +1,178 @@
+"""Multi-hit Viterbi scores in 16-bit integers, with gaps or without.
+
+As in HMMER's filters, flank loops cost nothing here and 3 nats are charged at the end instead.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from profhmm.native.kernel import inlined, kernel
+from profhmm.native.vector import (
+    WORD_LANES,
+    Vec,
+    add_saturated,
+    aligned_empty,
+    any_lane,
+    lane_max,
+    load,
+    shift,
+    splat,
+    store,
+    vmax,
+)
+from profhmm.profile.scores import ProfileScores
+from profhmm.profile.stripes import (
+    CARRY_DELETE,
+    DELETE_FLOOR,
+    EMISSIONS,
+    ENTRY,
+    EXTEND_DELETE,
+    EXTEND_INSERT,
+    OPEN_DELETE,
+    OPEN_INSERT,
+    STEP,
+    Stripes,
+    fold_transitions,
+    stripe,
+)
+
+UNITS_PER_NAT = 500 / math.log(2)
+_LOWEST, _HIGHEST = -32768, 32767
+_BASE = 12000  # the word that stands for a score of 0
+CEILING = _HIGHEST - _BASE
+
+
+class Pairs(NamedTuple):
+    """Pair n is profile profiles[n] and residues[starts[n]:stops[n]]."""
+
+    profiles: np.ndarray
+    starts: np.ndarray
+    stops: np.ndarray
+
+    def take(self, chosen: np.ndarray) -> "Pairs":
+        return Pairs(self.profiles[chosen], self.starts[chosen], self.stops[chosen])
+
+
+def _words(nats: np.ndarray) -> np.ndarray:
+    nats *= UNITS_PER_NAT
+    return np.clip(np.rint(nats, out=nats), _LOWEST, _HIGHEST, out=nats).astype(np.int16)
+
+
+def stripe_words(scores: ProfileScores) -> Stripes:
+    folded = np.log(np.maximum(fold_transitions(scores, WORD_LANES), 1e-30), dtype=np.float32)
+    emissions = _words(scores.emissions + folded[:, STEP, None])
+    folded[scores.starts[:-1], DELETE_FLOOR] = np.inf
+    return stripe(scores.starts, _words(folded), emissions)
+
+
+@inlined
+def _channel(table: np.ndarray, at: int, channel: int) -> Vec:
+    return load(table, at + channel * WORD_LANES)
+
+
+@inlined
+def _gapped_row(
+    table: np.ndarray, code: int, begin: Vec, carry: Vec, top: Vec, state: np.ndarray
+) -> tuple[Vec, Vec]:
+    """The recurrence of `stripes` with max for sum and sum for product."""
+    lowest = splat(np.int16(_LOWEST))
+    width, stride = len(table) * WORD_LANES, table.shape[1] * WORD_LANES
+    last = (len(table) - 1) * stride
+    carried = add_saturated(carry, _channel(table, last, CARRY_DELETE))
+    diagonal = shift(vmax(load(state, 2 * (width - WORD_LANES)), carried), 1, lowest)
+    delete, at = lowest, 0
+    for cell in range(0, 2 * width, 2 * WORD_LANES):
+        match = vmax(diagonal, add_saturated(begin, _channel(table, at, ENTRY)))
+        match = add_saturated(match, _channel(table, at, EMISSIONS + code))
+        top = vmax(top, match)
+        diagonal = vmax(load(state, cell), add_saturated(carry, _channel(table, at, CARRY_DELETE)))
+        insert = load(state, cell + WORD_LANES)
+        store(state, cell, vmax(vmax(match, insert), delete))
+        insert = add_saturated(insert, _channel(table, at, EXTEND_INSERT))
+        insert = vmax(insert, add_saturated(match, _channel(table, at, OPEN_INSERT)))
+        store(state, cell + WORD_LANES, insert)
+        delete = add_saturated(delete, _channel(table, at, EXTEND_DELETE))
+        delete = vmax(delete, add_saturated(match, _channel(table, at, OPEN_DELETE)))
+        at += stride
+    # Few deletes are still worth following after a whole lane.
+    across = add_saturated(
+        _channel(table, last, CARRY_DELETE), _channel(table, last, EXTEND_DELETE)
+    )
+    floor = add_saturated(begin, _channel(table, 0, DELETE_FLOOR))
+    carry = shift(delete, 1, lowest)
+    while True:
+        further = shift(add_saturated(carry, across), 1, lowest)
+        if not any_lane(further > vmax(carry, floor)):
+            return carry, top
+        carry = vmax(carry, further)
+
+
+@inlined
+def _ungapped_row(table: np.ndarray, code: int, begin: Vec, top: Vec, state: np.ndarray) -> Vec:
+    width, at = len(table) * WORD_LANES, 0
+    diagonal = shift(load(state, width - WORD_LANES), 1, begin)
+    for cell in range(0, width, WORD_LANES):
+        match = add_saturated(vmax(diagonal, begin), _channel(table, at, code))
+        top, diagonal = vmax(top, match), load(state, cell)
+        store(state, cell, match)
+        at += table.shape[1] * WORD_LANES
+    return top
+
+
+@kernel
+def _best_ends(
+    stripes: Stripes,
+    gapped: bool,
+    residues: np.ndarray,
+    pairs: Pairs,
+    entering: np.ndarray,
+    repeat: int,
+    enough: np.ndarray,
+    state: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    lowest = splat(np.int16(_LOWEST))
+    for n in range(out.size):
+        p = pairs.profiles[n]
+        table = stripes.table[stripes.starts[p] : stripes.starts[p + 1]]
+        for cell in range(2 * len(table)):
+            store(state, cell * WORD_LANES, lowest)
+        carry = top = lowest
+        begin = splat(np.int16(_BASE + entering[n]))
+        # An end below this neither settles the pair nor starts a better next domain.
+        notable = splat(np.int16(_BASE + min(-repeat, enough[n] - 1)))
+        for i in range(pairs.starts[n], pairs.stops[n]):
+            code = residues[np.uintp(i)]
+            if gapped:
+                carry, top = _gapped_row(table, code, begin, carry, top, state)
+            else:
+                top = _ungapped_row(table, code, begin, top, state)
+            if any_lane(top > notable):
+                end = lane_max(top)
+                if end - _BASE >= enough[n]:
+                    break
+                begin, notable = splat(np.int16(end + repeat + entering[n])), splat(end)
+        out[n] = lane_max(top) - _BASE
+
+
+def best_ends(
+    stripes: Stripes,
+    gapped: bool,
+    residues: np.ndarray,
+    pairs: Pairs,
+    entering: np.ndarray,
+    repeat: int,
+    enough: np.ndarray,
+) -> np.ndarray:
+    """The best score of a path up to the end of its last domain, in the table's units.
+
+    Each domain scores `entering` and each but the first `repeat` too. A pair's work stops once its
+    score is `enough`.
+    """
+    out = np.empty(pairs.profiles.size, np.int64)
+    state = aligned_empty(2 * np.diff(stripes.starts).max() * WORD_LANES, np.int16)
+    enough = np.ceil(np.clip(enough, _LOWEST, CEILING)).astype(np.int64)
+    _best_ends(stripes, gapped, residues, pairs, entering, repeat, enough, state, out)
+    return out
