@@ -1,0 +1,95 @@
+"""A multiple alignment as a matrix of letters, with its annotation."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from profhmm.core.alphabets import ILLEGAL, Alphabet, guess_alphabet
+from profhmm.core.errors import InputError
+from profhmm.core.sequences import SequenceBlock
+
+GAPS = b"-._~"
+MAX_CELLS = 4_000_000_000  # rows x columns
+_CELLS_PER_STEP = 1 << 24
+
+
+def check_size(source: str, rows: int, columns: int) -> None:
+    if rows * columns > MAX_CELLS:
+        raise InputError(
+            f"{source}: {rows:,} rows of {columns:,} columns exceed the limit of {MAX_CELLS:,} "
+            "cells; use fewer sequences, or trim their long inserts"
+        )
+
+
+def row_slices(matrix: np.ndarray) -> list[slice]:
+    """Runs of rows that are small enough for one kernel call or one temporary array."""
+    step = max(1, _CELLS_PER_STEP // max(1, matrix.shape[1]))
+    return [slice(first, first + step) for first in range(0, len(matrix), step)]
+
+
+@dataclass(eq=False)
+class Alignment:
+    """Annotation strings have one character for each column, or are empty."""
+
+    rows: np.ndarray = field(repr=False)  # [sequence, column] ASCII, in the case of the input
+    names: list[str] = field(repr=False)
+    descriptions: list[str] = field(default_factory=list, repr=False)  # one a row, or none
+    name: str = ""
+    accession: str = ""
+    description: str = ""
+    cutoffs: dict[str, tuple[float, float]] = field(default_factory=dict)  # as Profile.cutoffs
+    reference: str = field(default="", repr=False)  # RF: a gap marks an insert column
+    structure: str = field(default="", repr=False)  # SS_cons
+    mask: str = field(default="", repr=False)  # MM: `m` marks a column that scores nothing
+    posteriors: np.ndarray | None = field(default=None, repr=False)  # PP: ASCII, shaped as rows
+    posterior_consensus: str = field(default="", repr=False)  # PP_cons
+    source: str = field(default="the given alignment", repr=False)  # for messages
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def width(self) -> int:
+        return self.rows.shape[1]
+
+    @property
+    def place(self) -> str:
+        """The file and the record, for messages."""
+        return f"{self.source}, alignment {self.name}" if self.name else self.source
+
+    @property
+    def reference_columns(self) -> np.ndarray | None:
+        """[column]: whether RF marks it as a match column. None without RF."""
+        marks = [mark.encode() not in GAPS for mark in self.reference]
+        return np.array(marks) if marks else None
+
+    def row(self, index: int) -> str:
+        return self.rows[index].tobytes().decode()
+
+    def header(self, index: int) -> str:
+        description = self.descriptions[index] if self.descriptions else ""
+        return f"{self.names[index]} {description}".rstrip()
+
+    def sequences(self) -> SequenceBlock:
+        """The rows without their gaps."""
+        bare = (row.tobytes().translate(None, GAPS) for row in self.rows)
+        return SequenceBlock.from_records(
+            self.source, zip(map(self.header, range(len(self))), bare, strict=True)
+        )
+
+    def guess_alphabet(self) -> Alphabet | None:
+        sample = self.rows[:: self.rows.size // _CELLS_PER_STEP + 1].tobytes()
+        return guess_alphabet(np.frombuffer(sample.translate(None, GAPS), np.uint8))
+
+    def encode(self, alphabet: Alphabet) -> np.ndarray:
+        """[sequence, column] residue codes; every kind of gap is `alphabet.gap`."""
+        codes = np.empty(self.rows.shape, np.uint8)
+        for rows in row_slices(codes):
+            codes[rows] = alphabet.encode(self.rows[rows])
+        if codes.size and codes.max() == ILLEGAL:
+            row, column = divmod(int(codes.argmax()), self.width)
+            raise InputError(
+                f"{self.place}, record {self.names[row]}: {chr(self.rows[row, column])!r} in "
+                f"column {column + 1} is not a {alphabet} letter; correct it, or name the alphabet"
+            )
+        return codes

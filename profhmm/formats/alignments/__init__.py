@@ -1,0 +1,73 @@
+"""Multiple alignment files: nine formats in, told apart by content, and five out."""
+
+from collections.abc import Callable, Iterator
+from typing import TextIO
+
+from profhmm.core.alignments import Alignment
+from profhmm.core.errors import InputError, OptionError
+from profhmm.formats.alignments import blocks, fasta, phylip, stockholm
+from profhmm.formats.files import InputFile
+
+_READERS: dict[str, Callable[[str, bytes], Iterator[Alignment]]] = {
+    "fasta": fasta.parse_any,
+    "afa": fasta.parse_afa,
+    "a2m": fasta.parse_a3m,
+    "a3m": fasta.parse_a3m,
+    "clustal": blocks.parse_clustal,
+    "msf": blocks.parse_msf,
+    "phylip": phylip.parse,
+    "psiblast": blocks.parse_psiblast,
+    "selex": blocks.parse_selex,
+}
+_WRITERS: dict[str, Callable[[TextIO, Alignment], None]] = {
+    "stockholm": stockholm.write,
+    "afa": fasta.write_afa,
+    "a2m": fasta.write_a2m,
+    "a3m": fasta.write_a3m,
+    "clustal": blocks.write_clustal,
+}
+INPUT_FORMATS = ("stockholm", *_READERS)
+OUTPUT_FORMATS = tuple(_WRITERS)
+
+
+def alignment_format(head: bytes) -> str | None:
+    """The format of a file that starts so. "fasta" is afa, A2M, A3M or unaligned."""
+    tests = {
+        "stockholm": stockholm.recognises,
+        "fasta": fasta.recognises,
+        "msf": blocks.is_msf,
+        "clustal": blocks.is_clustal,
+        "phylip": phylip.recognises,
+        "psiblast": blocks.is_psiblast,
+        "selex": blocks.is_selex,
+    }
+    return next((name for name, recognises in tests.items() if recognises(head)), None)
+
+
+def check_format(format: str, known: tuple[str, ...] = OUTPUT_FORMATS) -> None:
+    if format not in known:
+        raise OptionError(f"unknown alignment format {format!r}; choose from {', '.join(known)}")
+
+
+def read_alignments(file: InputFile, format: str | None = None) -> Iterator[Alignment]:
+    """Stream the alignments of a file. There is at least one, and none is empty."""
+    if not file.head.strip():
+        raise InputError(f"{file.name}: the file is empty; give an alignment")
+    if file.head.lstrip().startswith(b"HMMER"):
+        raise InputError(f"{file.name}: this is a profile file; give an alignment here")
+    format = format or alignment_format(file.head)
+    if format is None:
+        start = file.head.lstrip()[:30].partition(b"\n")[0].decode(errors="replace")
+        raise InputError(
+            f"{file.name}: no alignment format starts with {start!r}; give Stockholm, aligned "
+            "FASTA, A2M, A3M, Clustal, PHYLIP, MSF, SELEX or PSI-BLAST with nothing above it"
+        )
+    check_format(format, INPUT_FORMATS)
+    if format == "stockholm":
+        return stockholm.parse(file.name, file.chunks())
+    return _READERS[format](file.name, b"".join(file.chunks()))
+
+
+def write_alignment(out: TextIO, alignment: Alignment, format: str = "stockholm") -> None:
+    check_format(format)
+    _WRITERS[format](out, alignment)
