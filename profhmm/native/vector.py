@@ -324,3 +324,18 @@ def load_word(_: Any, array: Any, index: Any) -> Any:
         return builder.load(builder.bitcast(pointer, word.as_pointer()), align=1, typ=word)
 
     return types.int64(array, types.intp), emit
+
+
+@intrinsic
+def running_max(_: Any, vector: Any) -> Any:
+    """In each lane, the largest of the lanes up to it."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        value, by = args[0], 1
+        while by < vector.lanes:
+            order = [max(lane - by, 0) for lane in range(vector.lanes)]
+            value = _larger(builder, vector, [value, _shuffle(builder, value, value, order)])
+            by *= 2
+        return value
+
+    return vector(vector), emit
