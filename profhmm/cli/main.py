@@ -14,6 +14,7 @@ from typing import Annotated
 import typer
 
 from profhmm import __version__
+from profhmm.cli.build import build
 from profhmm.core.errors import OptionError, ProfhmmError
 
 BAD_INPUT, BAD_USAGE = 1, 2
@@ -40,6 +41,9 @@ def _profhmm(
     ] = False,
 ) -> None:
     """Build and train profile HMMs, search for protein families, and find genes."""
+
+
+app.command()(build)
 
 
 class _Messages(logging.Handler):

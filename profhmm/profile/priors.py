@@ -85,8 +85,8 @@ def default_prior(alphabet: Alphabet) -> Prior:
 
 
 @kernel
-def _posterior_means(
-    counts: np.ndarray, weights: np.ndarray, alphas: np.ndarray, means: np.ndarray
+def _pseudocounts(
+    counts: np.ndarray, weights: np.ndarray, alphas: np.ndarray, added: np.ndarray
 ) -> None:
     components, residues = alphas.shape
     log_gammas, totals = np.empty_like(alphas), np.zeros(components)
@@ -108,16 +108,21 @@ def _posterior_means(
             best = max(best, shares[q])
         norm = 0.0
         for q in range(components):
-            shares[q] = math.exp(shares[q] - best)
+            shares[q] = math.exp(shares[q] - best) / (totals[q] + seen)
             norm += shares[q]
         for q in range(components):
-            share = shares[q] / (norm * (totals[q] + seen))
             for a in range(residues):
-                means[node, a] += share * (alphas[q, a] + counts[node, a])
+                added[node, a] += shares[q] / norm * alphas[q, a]
+
+
+def pseudocounts(counts: np.ndarray, mixture: Mixture) -> np.ndarray:
+    """What the prior adds to [node, residue] counts: its components, by how well each fits."""
+    added = np.zeros(counts.shape)
+    _pseudocounts(np.ascontiguousarray(counts, np.float64), *mixture, added)
+    return added
 
 
 def posterior_means(counts: np.ndarray, mixture: Mixture) -> np.ndarray:
     """[node, residue] probabilities from [node, residue] counts."""
-    means = np.zeros(counts.shape)
-    _posterior_means(np.ascontiguousarray(counts, np.float64), *mixture, means)
-    return means
+    totals = counts + pseudocounts(counts, mixture)
+    return totals / totals.sum(axis=1, keepdims=True)

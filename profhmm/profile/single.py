@@ -73,6 +73,7 @@ def single_sequence_profile(
         np.tile(background(alphabet), (len(codes) + 1, 1)),
         normalised_transitions(transitions),
         sequence_count=1,
+        stated_consensus=alphabet.decode(codes).lower(),
     )
     if alphabet.is_nucleic:
         profile.max_length = max_hit_length(profile)
