@@ -11,6 +11,7 @@ _EXPORTS = {
     "InputError": "core.errors",
     "OptionError": "core.errors",
     "ProfhmmError": "core.errors",
+    "align": "api.align",
     "build": "api.build",
 }
 __all__ = list(_EXPORTS)

@@ -14,6 +14,7 @@ from typing import Annotated
 import typer
 
 from profhmm import __version__
+from profhmm.cli.align import align
 from profhmm.cli.build import build
 from profhmm.core.errors import OptionError, ProfhmmError
 
@@ -44,6 +45,7 @@ def _profhmm(
 
 
 app.command()(build)
+app.command()(align)
 
 
 class _Messages(logging.Handler):
