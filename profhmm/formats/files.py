@@ -40,7 +40,7 @@ class InputFile:
             self._size = os.fstat(descriptor).st_size if self._raw.seekable() else 0
             self._bytes = self._stack.enter_context(xopen(self._raw, "rb", threads=0))
         self._ahead = self._read(1 << 16).removeprefix(BOM_UTF8)
-        if b"\0" in self._ahead:
+        if b"\0" in self._ahead.replace(b"\n\0", b""):  # MMseqs2 ends records so
             self._stack.close()
             raise InputError(
                 f"{self.name}: not plain text (a binary, Word or UTF-16 file?); "

@@ -46,24 +46,32 @@ def profile_texts(file: InputFile) -> Iterator[ProfileText]:
     return (ProfileText(file.name, chunk) for chunk in file.chunks(b"HMMER"))
 
 
+def raw_profiles(file: InputFile) -> Iterator[tuple[Profile, bytes]]:
+    """Each profile with its text as the file has it."""
+    for text in profile_texts(file):
+        yield from ((profile, text.text[span]) for profile, span in _parse_with_spans(text))
+
+
 def read_profiles(file: InputFile) -> Iterator[Profile]:
     for text in profile_texts(file):
         yield from parse_profiles(text)
 
 
 def parse_profiles(piece: ProfileText) -> list[Profile]:
-    profiles: list[Profile] = []
-    text, at = piece.text, 0
+    return [profile for profile, _ in _parse_with_spans(piece)]
+
+
+def _parse_with_spans(piece: ProfileText) -> Iterator[tuple[Profile, slice]]:
+    text, at, place = piece.text, 0, piece.source
     while (start := _FIRST_LINE.match(text, at)) and start.end() < len(text) + bool(start[1]):
-        place = f"{piece.source}, after profile {profiles[-1].name}" if profiles else piece.source
         if text.startswith(b"HMMER2", start.end()):
             raise InputError(f"{place}: a HMMER2 profile; convert it with `hmmconvert OLD > NEW`")
         if not start[1]:
             found = text[start.end() :][:30].partition(b"\n")[0].decode(errors="replace")
             raise InputError(f"{place}: expected 'HMMER3/a' to 'HMMER3/f' but found {found!r}")
         profile, at = _parse_profile(piece.source, text, start.end(), start[2].decode())
-        profiles.append(profile)
-    return profiles
+        place = f"{piece.source}, after profile {profile.name}"
+        yield profile, slice(start.start(1), at + text.startswith(b"\n", at))
 
 
 def _parse_profile(source: str, text: bytes, at: int, version: str) -> tuple[Profile, int]:

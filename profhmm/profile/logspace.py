@@ -129,13 +129,12 @@ def _prepare(
     scores: ProfileScores, residues: np.ndarray, flanks: Flanks
 ) -> tuple[_LogModel, np.ndarray, np.ndarray]:
     rows = len(scores.entry)
-    exits = np.arange(rows) == rows - 1 if scores.glocal else np.ones(rows)
     with np.errstate(divide="ignore"):
         model = _LogModel(
             scores.emissions,
             np.log(scores.transitions),
             np.log(scores.entry),
-            np.log(exits.astype(float)),
+            np.log(scores.exit),
             *np.log([flanks.loop, 1 - flanks.loop, flanks.repeat, 1 - flanks.repeat]),
         )
     length = residues.size + 1

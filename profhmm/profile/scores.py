@@ -29,12 +29,12 @@ class ProfileScores(NamedTuple):
     emissions: np.ndarray  # [row, code] of match states, nats over the background
     transitions: np.ndarray  # [row, 7] probabilities
     entry: np.ndarray  # [row] probability that a domain's first match state is this one
-    glocal: bool  # whether a domain spans the whole profile; if not, it may end at any node
+    exit: np.ndarray  # [row] weight of ending the domain at this node's match or delete state
 
     def only(self, profile: int) -> "ProfileScores":
         rows = slice(self.starts[profile], self.starts[profile + 1])
-        parts = self.emissions[rows], self.transitions[rows], self.entry[rows]
-        return ProfileScores(offsets([len(parts[0])]), *parts, self.glocal)
+        parts = self.emissions[rows], self.transitions[rows], self.entry[rows], self.exit[rows]
+        return ProfileScores(offsets([len(parts[0])]), *parts)
 
 
 class Flanks(NamedTuple):
@@ -70,7 +70,7 @@ def _local_entry(transitions: np.ndarray, starts: np.ndarray) -> np.ndarray:
     return occupancy / np.repeat(np.maximum(total, 1e-300), rows)
 
 
-def _glocal_entry(transitions: np.ndarray) -> np.ndarray:
+def glocal_entry(transitions: np.ndarray) -> np.ndarray:
     """The way to the first match state leads through the delete states before it."""
     skip = transitions[0, MATCH_TO_DELETE]
     deleted = np.cumprod([skip, *transitions[1:-2, DELETE_TO_DELETE]])
@@ -78,7 +78,7 @@ def _glocal_entry(transitions: np.ndarray) -> np.ndarray:
 
 
 def configure(profiles: Sequence[Profile], glocal: bool = False) -> ProfileScores:
-    """The scores of profiles that share an alphabet."""
+    """The scores of profiles that share an alphabet. A glocal domain spans the whole profile."""
     alphabet = profiles[0].alphabet
     starts = offsets([len(profile.match) for profile in profiles])
     frequencies = background(alphabet)
@@ -93,11 +93,13 @@ def configure(profiles: Sequence[Profile], glocal: bool = False) -> ProfileScore
     _spread(plain, np.ascontiguousarray(weights[alphabet.size :], np.float32), emissions)
     emissions[starts[:-1]] = IMPOSSIBLE
     transitions = np.concatenate([profile.transitions for profile in profiles], dtype=np.float64)
+    exits = np.ones(len(transitions))
     if glocal:
-        entry = np.concatenate([_glocal_entry(profile.transitions) for profile in profiles])
+        exits[:], exits[starts[1:] - 1] = 0, 1
+        entry = np.concatenate([glocal_entry(profile.transitions) for profile in profiles])
     else:
         entry = _local_entry(transitions, starts)
-    return ProfileScores(starts, emissions, transitions, entry, glocal)
+    return ProfileScores(starts, emissions, transitions, entry, exits)
 
 
 @kernel

@@ -78,7 +78,7 @@ def _fold(scores: ProfileScores, lanes: int, folded: np.ndarray) -> None:
             node = folded[row]
             node[STEP] = _step(t, row - 1) if row > first else 1.0
             node[ENTRY] = scores.entry[row] / node[STEP]
-            may_end = 0.0 if scores.glocal and row < last else 1.0
+            may_end = scores.exit[row]
             node[EXIT] = may_end + t[row, MATCH_TO_DELETE] * exit_by_delete
             exit_by_delete = may_end + t[row, DELETE_TO_DELETE] * exit_by_delete
             node[DELETE_FLOOR] = 1e30
@@ -135,9 +135,9 @@ def stripe(rows: np.ndarray, *parts: np.ndarray) -> Stripes:
     return stripes
 
 
-def stripe_odds(scores: ProfileScores, dtype: DTypeLike | None = None) -> Stripes:
+def stripe_odds(scores: ProfileScores, dtype: DTypeLike = np.float32) -> Stripes:
     """The tables of Forward and Backward. Glocal paths need the range of float64."""
-    dtype = np.dtype(dtype or (np.float64 if scores.glocal else np.float32))
+    dtype = np.dtype(dtype)
     with np.errstate(under="ignore"):
         folded = fold_transitions(scores, VECTOR_BYTES // dtype.itemsize).astype(dtype)
         odds = np.exp(scores.emissions, dtype=dtype)
