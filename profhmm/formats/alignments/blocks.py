@@ -5,7 +5,7 @@ These are Clustal, GCG MSF, PSI-BLAST and SELEX.
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import pairwise
 from typing import TextIO
 
 import numpy as np
@@ -21,11 +21,13 @@ _MSF_TITLE = re.compile(rb"^!![AN]A_MULTIPLE_ALIGNMENT|\bMSF: *\d+ +Type:", re.M
 _SELEX_COLUMN_FIELDS = {b"#=RF": "reference", b"#=CS": "structure", b"#=MM": "mask"}
 
 
-def _blocks(text: bytes) -> Iterator[list[Line]]:
-    lines = enumerate(text.split(b"\n"), 1)
-    for filled, block in groupby(lines, key=lambda line: bool(line[1].strip())):
-        if filled:
-            yield list(block)
+def _blocks(text: bytes) -> list[list[Line]]:
+    """Blank lines part the blocks; in a double-spaced file it takes more than one."""
+    lines = [line for line in enumerate(text.split(b"\n"), 1) if line[1].strip()]
+    steps = [following[0] - line[0] for line, following in pairwise(lines)]
+    spacing = min([*steps, 2]) if len({line.split()[0] for _, line in lines[:9]}) > 1 else 1
+    cuts = [0, *(at for at, step in enumerate(steps, 1) if step > spacing), len(lines)]
+    return [lines[start:end] for start, end in pairwise(cuts) if start < end]
 
 
 def _named_pieces(block: list[Line]) -> Iterator[tuple[int, bytes, bytes]]:
@@ -103,7 +105,7 @@ def is_psiblast(head: bytes) -> bool:
     """Spaces are gaps in SELEX and padding in PSI-BLAST, whose rows are whole without them."""
     if head.startswith(b"#") or b"\n#" in head or not is_selex(head):
         return False
-    blocks = list(_blocks(_whole_lines(head)))
+    blocks = _blocks(_whole_lines(head))
     # A last row that is too short is a file cut off, which SELEX would fill with gaps.
     blocks[-1] = blocks[-1][:-1]
     return all(len({len(piece) for _, _, piece in _named_pieces(block)}) <= 1 for block in blocks)

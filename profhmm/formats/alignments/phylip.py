@@ -19,8 +19,12 @@ def recognises(head: bytes) -> bool:
     return bool(_HEADER.match(head))
 
 
+def _breaks(row: Row) -> tuple[int, ...]:
+    return tuple(len(piece) for _, piece in row[1])
+
+
 def _length(row: Row) -> int:
-    return sum(len(piece) for _, piece in row[1])
+    return sum(_breaks(row))
 
 
 def _piece(text: bytes) -> bytes:
@@ -63,9 +67,16 @@ def _best_layout(source: str, lines: list[tuple[int, bytes]], count: int, width:
         *(_interleaved(lines, count, strict) for strict in (False, True)),
         *(_sequential(lines, width, strict) for strict in (False, True)),
     ]
-    for rows in layouts:
-        if len(rows) == fitting(rows) == count:
-            return rows
+    fits = [rows for rows in layouts if len(rows) == fitting(rows) == count]
+    # Lengths can add up by chance, but a program breaks all its rows at the same columns.
+    fits = [rows for rows in fits if len(set(map(_breaks, rows))) == 1] or fits
+    if len({tuple(b"".join(p for _, p in pieces) for _, pieces in rows) for rows in fits}) > 1:
+        raise InputError(
+            f"{source}: this PHYLIP file reads as both interleaved and sequential; "
+            "save it as aligned FASTA, or with each sequence on one line"
+        )
+    if fits:
+        return fits[0]
     nearest = max(layouts, key=fitting)
     odd = next((row for row in nearest if _length(row) != width), None)
     if odd is None:
