@@ -13,6 +13,7 @@ _EXPORTS = {
     "ProfhmmError": "core.errors",
     "align": "api.align",
     "build": "api.build",
+    "logo": "api.logo",
 }
 __all__ = list(_EXPORTS)
 

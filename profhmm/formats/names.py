@@ -1,4 +1,4 @@
-"""Names that come from file names."""
+"""The names that files and profiles go by."""
 
 from pathlib import PurePath
 
@@ -16,3 +16,8 @@ def file_stem(path: FilePath) -> str:
         if name.suffix.lower() in suffixes:
             name = PurePath(name.stem)
     return name.name
+
+
+def profile_keys(name: str, accession: str) -> list[str]:
+    """What a user may call a profile: its name, its accession, or that without the version."""
+    return [name, accession, accession.partition(".")[0]] if accession else [name]
