@@ -1,6 +1,8 @@
 """Profile HMMs and gene-finder HMMs: build, train, search and annotate."""
 
+import sys
 from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 __version__ = "0.1.0"
@@ -14,14 +16,24 @@ _EXPORTS = {
     "align": "api.align",
     "build": "api.build",
     "logo": "api.logo",
+    "search": "api.search",
 }
 __all__ = list(_EXPORTS)
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _EXPORTS:
-        raise AttributeError(f"module 'profhmm' has no attribute {name!r}")
-    return getattr(import_module(f"profhmm.{_EXPORTS[name]}"), name)
+class _Package(ModuleType):
+    def __getattr__(self, name: str) -> Any:
+        if name not in _EXPORTS:
+            raise AttributeError(f"module 'profhmm' has no attribute {name!r}")
+        return getattr(import_module(f"profhmm.{_EXPORTS[name]}"), name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # Importing the subpackage `search` must not hide the function `search`.
+        if not (name in _EXPORTS and isinstance(value, ModuleType)):
+            super().__setattr__(name, value)
+
+
+sys.modules[__name__].__class__ = _Package
 
 
 def __dir__() -> list[str]:

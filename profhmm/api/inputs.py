@@ -1,7 +1,7 @@
 """Sequences as callers give them: a path, or Biopython records."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from typing import Any
 
 from profhmm.core.errors import OptionError
@@ -38,7 +38,7 @@ def _record_blocks(records: Any, chunk_bytes: int) -> Iterator[SequenceBlock]:
 
 def sequence_blocks(
     sequences: Sequences, chunk_bytes: int = CHUNK_BYTES
-) -> Iterator[tuple[SequenceBlock, float | None]]:
+) -> Generator[tuple[SequenceBlock, float | None], None, None]:
     """Stream blocks, each with the fraction of the input that has been read, if that is known."""
     if isinstance(sequences, str | os.PathLike):
         with InputFile(sequences) as file:

@@ -17,6 +17,7 @@ from profhmm import __version__
 from profhmm.cli.align import align
 from profhmm.cli.build import build
 from profhmm.cli.logo import logo
+from profhmm.cli.search import search
 from profhmm.core.errors import OptionError, ProfhmmError
 
 BAD_INPUT, BAD_USAGE = 1, 2
@@ -46,6 +47,7 @@ def _profhmm(
 
 
 app.command()(build)
+app.command()(search)
 app.command()(align)
 app.command()(logo)
 

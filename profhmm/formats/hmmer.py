@@ -19,6 +19,7 @@ from profhmm.formats.hmmer_rows import format_rows, parse_nodes
 from profhmm.profile.model import MAX_NODES, Calibration, Profile
 
 _FIRST_LINE = re.compile(rb"(?:\s|\xef\xbb\xbf|#[^\n]*\n)*+(HMMER3/([a-f])[^\n]*\n)?")
+_NAMED_HEADER = re.compile(rb"\nNAME\s+(\S+).*?\nHMM ", re.DOTALL)
 _CUTOFFS = ("GA", "TC", "NC")
 _STAGES = ("MSV", "VITERBI", "FORWARD")
 
@@ -50,6 +51,15 @@ def raw_profiles(file: InputFile) -> Iterator[tuple[Profile, bytes]]:
     """Each profile with its text as the file has it."""
     for text in profile_texts(file):
         yield from ((profile, text.text[span]) for profile, span in _parse_with_spans(text))
+
+
+def names_without_cutoff(file: InputFile, tag: str) -> list[str]:
+    """By a skim of the headers, which is far quicker than reading the profiles."""
+    headers = (
+        header for chunk in file.chunks(b"HMMER") for header in _NAMED_HEADER.finditer(chunk)
+    )
+    line = f"\n{tag} ".encode()
+    return [header[1].decode(errors="replace") for header in headers if line not in header[0]]
 
 
 def read_profiles(file: InputFile) -> Iterator[Profile]:

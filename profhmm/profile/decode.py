@@ -1,5 +1,6 @@
 """Score and align stretches of sequence that hold one domain each."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from profhmm.native.vector import (
     load,
     reshaped,
     select,
+    splat,
     store,
     swap_float_mode,
 )
@@ -44,6 +46,10 @@ class Stretches(NamedTuple):
     starts: np.ndarray
     stops: np.ndarray
     target_lengths: np.ndarray  # of the whole sequence, which sets the flanks' probabilities
+    shifts: np.ndarray = np.empty((0, 0))  # [stretch, code] nats added to match scores, if any
+
+    def take(self, chosen: np.ndarray) -> "Stretches":
+        return Stretches(*(column[chosen] for column in self if len(column)))
 
 
 class Decoded(NamedTuple):
@@ -61,12 +67,23 @@ class _Workspace(NamedTuple):
     states: np.ndarray  # flat: the working states, the match states' use, and checkpoints
     flanks: np.ndarray  # [_FORWARD.._ACCURACY, row, column]
     outside: np.ndarray  # [block, column]
+    table: np.ndarray  # flat: one profile's, with shifted odds
 
 
 @inlined
 def _copy(source: np.ndarray, destination: np.ndarray) -> None:
     for at in range(0, source.size, lane_count(load(source, 0))):
         store(destination, at, load(source, at))
+
+
+@inlined
+def _shift_odds(table: np.ndarray, shifts: np.ndarray, out: np.ndarray) -> None:
+    _copy(table, out)
+    for code in range(shifts.size):
+        factor = splat(table.dtype.type(math.exp(shifts[code])))
+        for segment in range(len(table)):
+            odds = out[segment, EMISSIONS + code]
+            store(odds, 0, load(odds, 0) * factor)
 
 
 @inlined
@@ -163,8 +180,13 @@ def _decode_all(
     mode = swap_float_mode(FLUSH_DENORMALS)
     for n in range(stretches.starts.size):
         p, first, stop = stretches.profiles[n], out.path_starts[n], out.path_starts[n + 1]
+        table = stripes.table[stripes.starts[p] : stripes.starts[p + 1]]
+        if stretches.shifts.size:
+            shifted = reshaped(work.table, table.shape)
+            _shift_odds(table, stretches.shifts[n], shifted)
+            table = shifted
         out.scores[n] = _decode_one(
-            stripes.table[stripes.starts[p] : stripes.starts[p + 1]],
+            table,
             stripes.lengths[p],
             residues[stretches.starts[n] : stretches.stops[n]],
             stretches.target_lengths[n],
@@ -204,6 +226,7 @@ def decode(
         aligned_empty((((blocks + 1) * 3 * STATE_PLANES + 1) * widths).max(), dtype),
         np.empty((3, lengths.max() + 1, FLANK_COLUMNS)),
         np.zeros((blocks.max() + 1, FLANK_COLUMNS)),
+        aligned_empty(widths.max() * channels, dtype),
     )
     _decode_all(stripes, residues, stretches, block_rows, work, out)
     for n in np.flatnonzero(np.isnan(out.scores)).tolist():
@@ -221,6 +244,10 @@ def _decode_in_log_space(
 ) -> None:
     """For a stretch whose paths differ by more than a float's range, as two strong copies do."""
     single = scores.only(stretches.profiles[n])
+    if stretches.shifts.size:
+        single = single._replace(
+            emissions=single.emissions + stretches.shifts[n].astype(np.float32)
+        )
     stretch = residues[stretches.starts[n] : stretches.stops[n]]
     found = logspace.posteriors(single, stretch, single_hit(stretches.target_lengths[n]))
     out.scores[n] = found.score

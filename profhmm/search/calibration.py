@@ -65,7 +65,7 @@ def calibrate(profile: Profile) -> Profile:
         starts = np.arange(_SAMPLES + 1) * _LENGTHS[stage]
         pairs = Pairs(np.zeros(_SAMPLES, np.int64), starts[:-1], starts[1:])
         if stage == 0:
-            segments = best_segments(group.ungapped, residues, starts, no_bar[:1], no_bar)[0]
+            segments = best_segments(group.ungapped, residues, *pairs[1:], no_bar[:1], no_bar)[0]
             nats = group.ungapped_scores(residues, pairs, segments, everything)
         elif stage == 1:
             nats = group.viterbi_scores(residues, pairs, everything)

@@ -77,6 +77,7 @@ def _scan(
     registers: tuple[int, ...],
     residues: np.ndarray,
     starts: np.ndarray,
+    stops: np.ndarray,
     lane_bars: np.ndarray,
     target_bars: np.ndarray,
     carry: np.ndarray,
@@ -85,22 +86,23 @@ def _scan(
     floor, tops = splat(np.int8(_FLOOR)), carry[-BYTE_LANES:]
     code_stride = len(registers) * BYTE_LANES
     first = 0
-    while first < starts.size - 1:
-        stop = first + 1
-        while stop < starts.size - 1 and starts[stop + 1] - starts[first] <= _BATCH_RESIDUES:
-            stop += 1
-        batch = residues[starts[first] : starts[stop]]
-        for i in range(batch.size):
+    while first < starts.size:
+        stop, rows = first + 1, stops[first] - starts[first]
+        while stop < starts.size and rows + stops[stop] - starts[stop] <= _BATCH_RESIDUES:
+            stop, rows = stop + 1, rows + stops[stop] - starts[stop]
+        for i in range(rows):
             store(carry, i * BYTE_LANES, floor)
         for number in range(len(table.scores)):
             scores, bars = table.scores[number], load(lane_bars, number * BYTE_LANES)
+            at = 0
             for target in range(first, stop):
                 row, top, entering = bank_of(floor, registers), (floor, floor, floor, floor), floor
-                for i in range(starts[target] - starts[first], starts[target + 1] - starts[first]):
-                    row = slide_and_add(row, entering, scores, batch[np.uintp(i)] * code_stride)
+                for i in range(starts[target], stops[target]):
+                    row = slide_and_add(row, entering, scores, residues[np.uintp(i)] * code_stride)
                     # The last lane of this pass leads on to the first lane of the next.
-                    entering = shift(row[-1], 1, load(carry, i * BYTE_LANES))
-                    store(carry, i * BYTE_LANES, row[-1])
+                    entering = shift(row[-1], 1, load(carry, at))
+                    store(carry, at, row[-1])
+                    at += BYTE_LANES
                     top = fold_max(top, row)
                 highest = vmax(vmax(top[0], top[1]), vmax(top[2], top[3]))
                 passing = lane_bits(highest >= add_saturated(bars, splat(target_bars[target])))
@@ -117,6 +119,7 @@ def best_segments(
     table: UngappedTable,
     residues: np.ndarray,
     starts: np.ndarray,
+    stops: np.ndarray,
     profile_bars: np.ndarray,
     target_bars: np.ndarray,
 ) -> np.ndarray:
@@ -124,13 +127,14 @@ def best_segments(
 
     A score below the sum of the profile's and the target's bar may be given as 0.
     """
-    longest = max(np.diff(starts).max(initial=0), _BATCH_RESIDUES)
+    longest = max((stops - starts).max(initial=0), _BATCH_RESIDUES)
     best = np.zeros((profile_bars.size, target_bars.size), np.uint8)
     _scan(
         table,
         (0,) * table.scores.shape[2],
         residues,
         starts,
+        stops,
         np.clip(np.floor(profile_bars) + _FLOOR, _FLOOR, 127).astype(np.int8)[table.owners],
         np.clip(np.floor(target_bars), _FLOOR, 127).astype(np.int8),
         aligned_empty((longest + 1) * BYTE_LANES, np.int8),

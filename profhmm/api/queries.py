@@ -1,0 +1,122 @@
+"""The queries of a search: profiles, or alignments and sequences that become profiles."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from profhmm.api.build import alignments_of, with_alphabet
+from profhmm.api.inputs import sequence_blocks
+from profhmm.core.alignments import Alignment
+from profhmm.core.alphabets import AMINO, Alphabet, guess_alphabet
+from profhmm.core.errors import InputError
+from profhmm.core.sequences import SequenceBlock
+from profhmm.formats.alignments import alignment_format
+from profhmm.formats.fasta import read_fasta
+from profhmm.formats.files import FilePath, InputFile
+from profhmm.formats.hmmer import is_profile_file, parse_profiles, profile_texts
+from profhmm.profile.build import build_profile
+from profhmm.profile.model import Profile
+from profhmm.profile.single import single_sequence_profile
+from profhmm.search.library import GROUP_NODES, Library, Loader
+
+# A path; a Profile, an alignment or a SeqRecord; or any number of one of those three kinds.
+Queries = FilePath | Profile | Iterable[Profile] | Any
+Loaders = Iterator[tuple[Loader, float | None]]
+_GAP_INSIDE_A_SEQUENCE = re.compile(rb"^[^>;#\n][^\n]*[-.]|^[-.]", re.MULTILINE)
+
+
+def in_groups(sizes: Iterable[int]) -> Iterator[range]:
+    """Runs of items that together have about a group's nodes."""
+    start = stop = nodes = 0
+    for stop, size in enumerate(sizes, 1):
+        nodes += size
+        if nodes >= GROUP_NODES:
+            yield range(start, stop)
+            start, nodes = stop, 0
+    if start < stop:
+        yield range(start, stop)
+
+
+def profile_loaders(profiles: list[Profile]) -> Loaders:
+    for run in in_groups(profile.length for profile in profiles):
+        yield partial(list, profiles[run.start : run.stop]), run.stop / len(profiles)
+
+
+def _from_sequences(block: SequenceBlock, run: range, alphabet: Alphabet) -> list[Profile]:
+    profiles = []
+    for index in run:
+        name, description = block.name_and_description(index)
+        own = SequenceBlock.from_records(block.source, [(name, block.sequence(index).tobytes())])
+        try:
+            profiles.append(single_sequence_profile(name, own.encode(alphabet), alphabet))
+        except InputError as error:
+            raise InputError(
+                f"{block.source}, {str(error).removeprefix(f'{block.source}, ')}"
+            ) from None
+        profiles[-1].description = description
+    return profiles
+
+
+def _sequence_loaders(blocks: Iterable[SequenceBlock], source: str) -> Loaders:
+    block = SequenceBlock.join(source, blocks)
+    alphabet = guess_alphabet(block.letters) or AMINO
+    for run in in_groups(np.diff(block.starts).tolist()):
+        yield partial(_from_sequences, block, run, alphabet), run.stop / len(block)
+
+
+def _from_alignments(jobs: list[tuple[Alignment, Alphabet]]) -> list[Profile]:
+    return [build_profile(*job) for job in jobs]
+
+
+def _alignment_loaders(alignments: Iterator[Alignment]) -> Loaders:
+    jobs, columns = [], 0
+    for job in with_alphabet(alignments):
+        jobs.append(job)
+        if (columns := columns + job[0].width) >= GROUP_NODES:
+            yield partial(_from_alignments, jobs), None
+            jobs, columns = [], 0
+    if jobs:
+        yield partial(_from_alignments, jobs), None
+
+
+def _file_loaders(path: FilePath, file: InputFile, format: str | None) -> Loaders:
+    found = None if format or is_profile_file(file) else alignment_format(file.head)
+    if format == "fasta" or (found == "fasta" and not _GAP_INSIDE_A_SEQUENCE.search(file.head)):
+        yield from _sequence_loaders(read_fasta(file), file.name)
+    elif found or format not in (None, "hmm"):
+        yield from _alignment_loaders(alignments_of(path, format))
+    else:
+        for text in profile_texts(file):
+            yield partial(parse_profiles, text), file.fraction_read
+
+
+def _is_alignment(item: Any) -> bool:
+    biopython = hasattr(item, "coordinates") or hasattr(item, "get_alignment_length")
+    return biopython or isinstance(item, Alignment)
+
+
+def _object_loaders(queries: Any, source: str) -> Loaders:
+    lone = isinstance(queries, Profile) or hasattr(queries, "seq") or _is_alignment(queries)
+    items = [queries] if lone else list(queries)
+    if all(isinstance(item, Profile) for item in items):
+        return profile_loaders(items)
+    if all(map(_is_alignment, items)):
+        return _alignment_loaders(chain.from_iterable(map(alignments_of, items)))
+    return _sequence_loaders((block for block, _ in sequence_blocks(items)), source)
+
+
+@contextmanager
+def open_queries(queries: Queries, format: str | None = None) -> Iterator[Library]:
+    """A file is told by content unless `format` is "hmm", "fasta" or an alignment format."""
+    if isinstance(queries, str | os.PathLike):
+        with InputFile(queries) as file:
+            yield Library(file.name, _file_loaders(queries, file, format))
+    else:
+        source = "the given queries"
+        yield Library(source, _object_loaders(queries, source))

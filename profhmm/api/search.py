@@ -1,0 +1,213 @@
+"""Search sequences with profiles."""
+
+import logging
+import math
+import os
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+
+from profhmm.api.inputs import Sequences, sequence_blocks, sequences_name
+from profhmm.api.queries import Queries, open_queries
+from profhmm.api.results import FORMATS, Layout, SearchResult, write_result
+from profhmm.core.errors import InputError, OptionError
+from profhmm.core.threads import Progress, no_progress
+from profhmm.formats.files import FilePath, InputFile, check_distinct, open_outputs
+from profhmm.formats.hmmer import names_without_cutoff, write_profile
+from profhmm.search.hits import Hit
+from profhmm.search.ranking import Outcome
+from profhmm.search.schedule import search_samples
+from profhmm.search.settings import (
+    NO_FILTERS,
+    Bar,
+    Filters,
+    MissingCutoffError,
+    Rule,
+    Rules,
+    Settings,
+    cutoff_rules,
+)
+from profhmm.search.targets import MIN_ORF_CODONS
+
+_LOG = logging.getLogger("profhmm")
+
+
+def _bar(kind: str, evalue: float | None, score: float | None, default: float) -> Bar:
+    if evalue is not None and score is not None:
+        raise OptionError(f"{kind}E and {kind}T both set one threshold; give only one")
+    if score is not None and math.isnan(score):
+        raise OptionError(f"{kind}T is {score}; expected a number")
+    return Bar(evalue=evalue or default) if score is None else Bar(score)
+
+
+def _rules(
+    bars: dict[str, tuple[float | None, float | None]], tags: list[str], rounds: int
+) -> Rules:
+    if tags:
+        if len(tags) > 1 or rounds > 1 or any(pair != (None, None) for pair in bars.values()):
+            raise OptionError(f"cut_{tags[0].lower()} goes with no other threshold, and no -N")
+        return cutoff_rules(tags[0])
+    inclusion = 0.001 if rounds > 1 else 0.01  # a false member spoils all later rounds
+    found = [_bar(kind, *pair, inclusion if "inc" in kind else 10) for kind, pair in bars.items()]
+    score, evalue = found[0]
+    rule = Rule(f"E<={evalue:g}" if score == -math.inf else f"score>={score:g}", *found)
+    return lambda _: rule
+
+
+def _check_positive(**options: float | None) -> None:
+    for name, value in options.items():
+        if value is not None and not value > 0:
+            raise OptionError(f"{name} is {value}; expected a number above 0")
+
+
+def _best(hits: list[Hit]) -> list[Hit]:
+    """On DNA each ORF is a target of its own, and so is each locus."""
+    kept: list[Hit] = []
+    places: set[object] = set()
+    for hit in hits:
+        if hit.profile.max_length:
+            ends = sorted((hit.best_domain.ali_from, hit.best_domain.ali_to))
+            own = {(hit.strand, bin) for bin in range(ends[0], ends[1] + 1)}
+            if 2 * len(own & places) <= len(own):
+                kept.append(hit)
+                places |= own
+        elif hit.orf not in places:
+            kept.append(hit)
+            places.add(hit.orf)
+    return kept
+
+
+def _check_cutoffs(queries: Queries, tag: str, known: list[str]) -> None:
+    """Name the profiles that lack the cutoff. A file is skimmed for them, if it can be reread."""
+    if isinstance(queries, str | os.PathLike) and Path(queries).is_file():
+        with InputFile(queries) as file:
+            known = names_without_cutoff(file, tag) or known
+    if known:
+        more = f" and {len(known) - 5:,} more" if len(known) > 5 else ""
+        source = (
+            sequences_name(queries)
+            if isinstance(queries, str | os.PathLike)
+            else "the given queries"
+        )
+        raise InputError(
+            f"{source}: no {tag} cutoff in {', '.join(known[:5])}{more}; "
+            f"use -E or -T instead of --cut_{tag.lower()}"
+        )
+
+
+def _tell_about(outcome: Outcome, source: str) -> None:
+    if outcome.records == 0:
+        _LOG.warning("%s: there are no sequences, so there are no hits", source)
+    if outcome.translated:
+        _LOG.info(
+            "%s is DNA: searched its %d reading frames of %d codons or more, in genetic code %d",
+            *(source, outcome.targets, MIN_ORF_CODONS, outcome.settings.genetic_code),
+        )
+
+
+def search(
+    queries: Queries,
+    targets: Sequences,
+    *,
+    output: FilePath | None = None,
+    format: str = "tsv",
+    tblout: FilePath | None = None,
+    domtblout: FilePath | None = None,
+    members: FilePath | None = None,
+    members_format: str | None = None,
+    save_profiles: FilePath | None = None,
+    alignments: bool | None = None,
+    notextw: bool = False,
+    acc: bool = False,
+    E: float | None = None,
+    T: float | None = None,
+    domE: float | None = None,
+    domT: float | None = None,
+    incE: float | None = None,
+    incT: float | None = None,
+    incdomE: float | None = None,
+    incdomT: float | None = None,
+    cut_ga: bool = False,
+    cut_tc: bool = False,
+    cut_nc: bool = False,
+    Z: float | None = None,
+    domZ: float | None = None,
+    max: bool = False,
+    F1: float | None = None,
+    F2: float | None = None,
+    F3: float | None = None,
+    nobias: bool = False,
+    nonull2: bool = False,
+    glocal: bool = False,
+    scan: bool = False,
+    best: bool = False,
+    max_hits: int | None = None,
+    rounds: int = 1,
+    qformat: str | None = None,
+    genetic_code: int = 11,
+    cpu: int | None = None,
+    progress: Progress = no_progress,
+) -> SearchResult:
+    """Search the targets with each query, and write the outputs that are named.
+
+    `queries` are profiles, alignments or sequences, as a path or as objects; `targets` are a FASTA
+    path or SeqRecords. The options are those of `profhmm search`: `members` is -A and `rounds` is
+    -N. With `alignments`, each domain carries its alignment; the "hmmer" format has it by default.
+    """
+    _check_positive(E=E, domE=domE, incE=incE, incdomE=incdomE, Z=Z, domZ=domZ)
+    _check_positive(F1=F1, F2=F2, F3=F3, max_hits=max_hits, rounds=rounds)
+    members_format = members_format or (
+        "a3m" if ".a3m" in Path(members or "").suffixes else "stockholm"
+    )
+    for name, value, known in (
+        ("format", format, FORMATS),
+        ("members_format", members_format, ("stockholm", "a3m")),
+    ):
+        if value not in known:
+            raise OptionError(f"{name} is {value!r}; expected one of {', '.join(known)}")
+    if max and (F1 or F2 or F3):
+        raise OptionError("max turns the filters off; drop it, or F1, F2 and F3")
+    if (scan and members) or ((scan or best) and (rounds > 1 or save_profiles)):
+        raise OptionError(
+            "--scan and --best go with neither -N nor --save-profiles, nor --scan with -A"
+        )
+    paths = [path for path in (queries, targets) if isinstance(path, str | os.PathLike)]
+    if paths.count("-") > 1:
+        raise OptionError("queries and targets are both standard input; give one as a file")
+    outputs = output, tblout, domtblout, members, save_profiles
+    check_distinct(outputs, paths)
+
+    bars = {"": (E, T), "dom": (domE, domT), "inc": (incE, incT), "incdom": (incdomE, incdomT)}
+    tags = [tag for tag, wanted in (("GA", cut_ga), ("TC", cut_tc), ("NC", cut_nc)) if wanted]
+    shown = format == "hmmer" if alignments is None else alignments
+    settings = Settings(
+        _rules(bars, tags, rounds),
+        NO_FILTERS if max else Filters(F1, F2, F3, not nobias),
+        *(not nonull2, glocal, scan, Z, domZ, shown or members is not None, genetic_code),
+    )
+    source = sequences_name(targets)
+    with ExitStack() as stack:
+        *handles, profiles_out = stack.enter_context(open_outputs(*outputs))
+        sample = stack.enter_context(closing(sequence_blocks(targets)))
+        library = stack.enter_context(open_queries(queries, qformat))
+        if scan and library.alphabet.is_nucleic:
+            raise OptionError("--scan takes protein profiles; search with these without it")
+        try:
+            if rounds > 1 or profiles_out:
+                from profhmm.api.iterate import iterate
+
+                reports, profiles = iterate(
+                    library, sample, settings, rounds, max_hits, cpu, progress
+                )
+                for profile in profiles:
+                    if profiles_out:
+                        write_profile(profiles_out, profile)
+            else:
+                (outcome,) = search_samples(library, [sample], settings, cpu, progress)
+                _tell_about(outcome, source)
+                reports = partial(outcome.reports, _best if best else None, max_hits)
+        except MissingCutoffError as error:
+            _check_cutoffs(queries, tags[0], [str(error)])
+        result = SearchResult(reports, library.source, source, scan, library.alphabet.is_nucleic)
+        write_result(result, handles, Layout(format, shown, not notextw, acc, members_format))
+    return result

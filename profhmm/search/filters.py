@@ -1,0 +1,94 @@
+"""The cascade of filters: ungapped, composition bias, Viterbi, Forward (Eddy 2011)."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from profhmm.profile.scores import null_score
+from profhmm.search.bias import bias_scores
+from profhmm.search.forward import forward_scores
+from profhmm.search.group import LN2, ProfileGroup
+from profhmm.search.settings import Filters
+from profhmm.search.ungapped import best_segments
+from profhmm.search.viterbi import Pairs
+
+_PROTEIN_P_VALUES = (0.02, 1e-3, 1e-5)
+# nhmmer's, doubled because a window here is about twice as long as there.
+_NUCLEOTIDE_P_VALUES = (0.04, 6e-3, 6e-5)
+# In a window of DNA each stage counts only this many residues' worth of bias, as nhmmer does.
+_BIASED_RESIDUES = (110, 240, 1000)
+
+
+class Bars(NamedTuple):
+    """Nats over the null model that each profile needs."""
+
+    ungapped: np.ndarray
+    skip_viterbi: np.ndarray  # an ungapped score this high passes the Viterbi filter too
+    viterbi: np.ndarray
+    forward: np.ndarray
+    bias: bool
+
+
+def filter_bars(group: ProfileGroup, filters: Filters) -> Bars:
+    stats = group.calibration
+    usual = _NUCLEOTIDE_P_VALUES if group.alphabet.is_nucleic else _PROTEIN_P_VALUES
+    first, second, third = (p or default for p, default in zip(filters, usual, strict=False))
+
+    def bar(p_value: float, location: np.ndarray, gumbel: bool = True) -> np.ndarray:
+        if p_value >= 1:
+            return np.full_like(location, -np.inf)
+        tail = -math.log1p(-p_value) if gumbel else p_value
+        return LN2 * (location - math.log(tail) / stats.slope)
+
+    return Bars(
+        bar(first, stats.ungapped_location),
+        bar(second, stats.ungapped_location),
+        bar(second, stats.viterbi_location),
+        bar(third, stats.forward_location, gumbel=False),
+        filters.bias,
+    )
+
+
+def seed_pairs(
+    group: ProfileGroup, residues: np.ndarray, starts: np.ndarray, bars: Bars
+) -> tuple[Pairs, np.ndarray]:
+    """Compare all profiles with all targets: the pairs that pass, and their best segments."""
+    lengths = np.diff(starts)
+    by_profile, by_target = group.segment_bars(bars.ungapped, lengths)
+    segments = best_segments(
+        group.ungapped, residues, starts[:-1], starts[1:], by_profile, by_target
+    )
+    unfiltered = np.isinf(bars.ungapped).all()
+    profiles, targets = np.nonzero((segments >= 0) & (lengths > 0) if unfiltered else segments)
+    pairs, segments = (
+        Pairs(profiles, starts[targets], starts[targets + 1]),
+        segments[profiles, targets],
+    )
+    needed = null_score(lengths)[targets] + bars.ungapped[profiles]
+    passed = np.flatnonzero(group.ungapped_scores(residues, pairs, segments, needed) >= needed)
+    return pairs.take(passed), segments[passed]
+
+
+def filter_pairs(
+    group: ProfileGroup, residues: np.ndarray, pairs: Pairs, segments: np.ndarray, bars: Bars
+) -> tuple[Pairs, np.ndarray]:
+    """The pairs that pass the later filters, and their Forward scores in nats."""
+    lengths = pairs.stops - pairs.starts
+    nulls = [null_score(lengths)] * 3
+    if bars.bias:
+        bias = bias_scores(group.composition_odds, group.lengths, residues, pairs)
+        windows = group.alphabet.is_nucleic
+        shares = [np.minimum(n / lengths, 1) if windows else 1 for n in _BIASED_RESIDUES]
+        nulls = [nulls[0] + share * bias for share in shares]
+    needed = nulls[0] + bars.ungapped[pairs.profiles]
+    ample = nulls[1] + bars.skip_viterbi[pairs.profiles]
+    ungapped = group.ungapped_scores(residues, pairs, segments, np.maximum(needed, ample))
+    passed = ungapped >= needed
+    if (unsure := np.flatnonzero(passed & (ungapped < ample))).size:
+        needed = (nulls[1] + bars.viterbi[pairs.profiles])[unsure]
+        passed[unsure] = group.viterbi_scores(residues, pairs.take(unsure), needed) >= needed
+    needed, pairs = (nulls[2] + bars.forward[pairs.profiles])[passed], pairs.take(passed)
+    forward = forward_scores(group.odds, residues, pairs) if needed.size else needed
+    passed = (forward >= needed) & np.isfinite(forward)
+    return pairs.take(passed), forward[passed]

@@ -1,0 +1,112 @@
+"""Profiles that are read once and then met with each batch of targets, in bounded memory."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+
+from profhmm.core.alphabets import Alphabet
+from profhmm.core.errors import InputError
+from profhmm.core.spool import Spool
+from profhmm.core.threads import ordered_map
+from profhmm.profile.model import Profile
+from profhmm.profile.window import max_hit_length
+from profhmm.search.calibration import calibrate
+from profhmm.search.group import ProfileGroup
+from profhmm.search.hits import ProfileInfo
+
+GROUP_NODES = 8192  # about what one piece of a profile file holds
+_PINNED_GROUPS = 32  # keep their tables between batches; later groups wait on disk
+
+# Parses or builds some profiles. It runs on a worker thread.
+Loader = Callable[[], list[Profile]]
+
+
+class Lease:
+    """A group, prepared by the first thread that needs it and freed with the last that holds it."""
+
+    def __init__(self, index: int, load: Loader, fraction: float | None) -> None:
+        self.index, self.fraction = index, fraction
+        self._load, self._lock = load, threading.Lock()
+        self._group: ProfileGroup | None = None
+
+    def group(self) -> ProfileGroup:
+        with self._lock:
+            self._group = self._group or ProfileGroup(self._load())
+            return self._group
+
+
+class _Shelf:
+    """One group's profiles: with their loader at first, and in the spool once that has run."""
+
+    def __init__(self, library: "Library", loader: Loader, spool: Spool | None) -> None:
+        self.infos: list[ProfileInfo] = []
+        self._loader: Loader | None = loader
+        self._library, self._spool, self._lock = library, spool, threading.Lock()
+
+    def load(self) -> list[Profile]:
+        with self._lock:
+            if self._loader is None and self._spool:
+                return next(self._spool.read(id(self)))
+            assert self._loader, "a library that was not told to last is read once"
+            profiles = [self._library.checked(profile) for profile in self._loader()]
+            self.infos, self._loader = [ProfileInfo.of(profile) for profile in profiles], None
+            if self._spool:
+                self._spool.add(profiles, id(self))
+            return profiles
+
+
+class Library:
+    """`loaders` come with the share of the library that is read up to them, if that is known."""
+
+    def __init__(self, source: str, loaders: Iterable[tuple[Loader, float | None]]) -> None:
+        self.source, rest = source, iter(loaders)
+        loader, fraction = next(rest, (list, None))
+        if not (first := loader()):
+            raise InputError(f"{source}: there is no query; give profiles, alignments or sequences")
+        self.alphabet: Alphabet = first[0].alphabet
+        self.first_name = first[0].name
+        self._unread = chain([(lambda: first, fraction)], rest)
+        self._shelves: list[_Shelf] = []
+        self._leases: list[Callable[[], Lease]] = []
+        self._spool = Spool()
+
+    def checked(self, profile: Profile) -> Profile:
+        if profile.alphabet.is_nucleic != self.alphabet.is_nucleic:
+            raise InputError(
+                f"{self.source}, profile {profile.name}: it is {profile.alphabet} but "
+                f"{self.first_name} is {self.alphabet}; search with each kind apart"
+            )
+        if profile.alphabet.is_nucleic and (profile.max_length or 0) < 1:
+            profile = replace(profile, max_length=max_hit_length(profile))
+        return profile if profile.calibration else calibrate(profile)
+
+    def profiles(self, cpu: int | None) -> list[Profile]:
+        """All of them at once, in place of `leases`."""
+        groups = ordered_map(lambda item: list(map(self.checked, item[0]())), self._unread, cpu)
+        return list(chain.from_iterable(groups))
+
+    @property
+    def infos(self) -> list[list[ProfileInfo]]:
+        """By group. Complete once each has been prepared."""
+        return [shelf.infos for shelf in self._shelves]
+
+    def leases(self, again: bool) -> Iterator[Lease]:
+        """Each group in order. `again` tells whether another round will follow."""
+        yield from (lease() for lease in self._leases)
+        for loader, fraction in self._unread:
+            index = len(self._shelves)
+            pinned = index < _PINNED_GROUPS
+            shelf = _Shelf(self, loader, self._spool if again and not pinned else None)
+            self._shelves.append(shelf)
+            lease = Lease(index, shelf.load, fraction)
+            if again:
+                self._leases.append(
+                    _always(lease) if pinned else partial(Lease, index, shelf.load, fraction)
+                )
+            yield lease
+
+
+def _always(lease: Lease) -> Callable[[], Lease]:
+    return lambda: lease

@@ -1,0 +1,120 @@
+"""Search whole targets, and score them and their domains as hmmsearch does."""
+
+import math
+
+import numpy as np
+
+from profhmm.profile.scores import null_score
+from profhmm.search.domains import (
+    CORRECTION,
+    FIRST_MATCH,
+    FIRST_NODE,
+    LAST_MATCH,
+    LAST_NODE,
+    Envelopes,
+    align_envelopes,
+    find_envelopes,
+)
+from profhmm.search.filters import filter_bars, filter_pairs, seed_pairs
+from profhmm.search.findings import DOMAIN, HIT, Aligned, Findings, gather
+from profhmm.search.forward import forward_scores
+from profhmm.search.group import LN2, ProfileGroup
+from profhmm.search.settings import Settings
+from profhmm.search.targets import Targets
+from profhmm.search.viterbi import Pairs
+
+_BIAS_PRIOR = math.log(1 / 256)  # that a domain owes its score to its composition
+_SUM_MARGIN = 3.0  # bits by which its domains' sum may lift a target over its Forward score
+
+
+def _bias(corrections: np.ndarray, settings: Settings) -> np.ndarray:
+    return np.logaddexp(0, _BIAS_PRIOR + corrections) * settings.correct_bias
+
+
+def _score(
+    pairs: Pairs, forward: np.ndarray, envelopes: Envelopes, aligned: Aligned, settings: Settings
+) -> tuple[np.ndarray, np.ndarray]:
+    """Hits for all pairs and domains for all envelopes, with their scores in bits."""
+    owners, stretches, count = envelopes.pairs, envelopes.stretches, forward.size
+    lengths, spans = pairs.stops - pairs.starts, stretches.stops - stretches.starts
+    null, loop = null_score(lengths), -np.log1p(3 / lengths)
+    lone = np.isnan(envelopes.corrections)
+    corrections = np.where(lone, aligned.summary[:, CORRECTION], envelopes.corrections)
+    corrections *= settings.correct_bias
+    domains = np.zeros(owners.size, DOMAIN)
+    domains["bias"] = _bias(corrections, settings) / LN2
+    outside = (lengths[owners] - spans) * loop[owners]
+    domains["score"] = (aligned.decoded.scores + outside - null[owners]) / LN2 - domains["bias"]
+
+    def total(values: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        return np.bincount(owners[chosen], values[chosen], count)
+
+    # A target scores the better of: all paths, less all bias; its convincing domains, less theirs.
+    whole_bias = _bias(envelopes.sampled_corrections + total(corrections, lone), settings)
+    convincing = aligned.decoded.scores > corrections
+    covered, parts_bias = total(spans, convincing), _bias(total(corrections, convincing), settings)
+    parts = total(aligned.decoded.scores, convincing) + (lengths - covered) * loop - parts_bias
+    by_parts = (covered > 0) & (parts > forward - whole_bias)
+    hits = np.zeros(count, HIT)
+    hits["score"] = (np.where(by_parts, parts, forward - whole_bias) - null) / LN2
+    hits["bias"] = np.where(by_parts, parts_bias, whole_bias) / LN2
+    return hits, domains
+
+
+def _count_domains(hits: np.ndarray, envelopes: Envelopes) -> None:
+    owners, stretches, regions = envelopes.pairs, envelopes.stretches, envelopes.regions
+    overlaps = (owners[1:] == owners[:-1]) & (stretches.starts[1:] < stretches.stops[:-1])
+    hits["expected"], hits["domains"] = envelopes.expected, np.bincount(owners, None, hits.size)
+    hits["regions"] = np.bincount(regions.pairs, None, hits.size)
+    hits["clustered"] = np.bincount(regions.pairs, regions.several, hits.size)
+    hits["overlaps"] = np.bincount(owners[1:], overlaps, hits.size)
+
+
+def _mark_repeated(domains: np.ndarray, owners: np.ndarray, aligned: Aligned) -> None:
+    """Overlapping envelopes may give the same alignment; only the best of them is reported."""
+    ends = (aligned.summary[:, [FIRST_MATCH, LAST_MATCH]] + aligned.stretches.starts[:, None]).T
+    order = np.lexsort((-domains["score"], *ends, owners))
+    same = (np.diff(ends[:, order]) == 0).all(axis=0) & (np.diff(owners[order]) == 0)
+    domains["repeated"][order[1:]] = same
+
+
+def search_proteins(
+    group: ProfileGroup,
+    targets: Targets,
+    span: tuple[int, int],
+    least_bits: np.ndarray,
+    settings: Settings,
+) -> Findings | None:
+    """The hits in a range of the residues that score at least their profile's `least_bits`."""
+    residues, bars = targets.residues, filter_bars(group, settings.filters)
+    first, last = np.searchsorted(targets.starts, span)
+    seeds = seed_pairs(group, residues, targets.starts[first : last + 1], bars)
+    pairs, forward = filter_pairs(group, residues, *seeds, bars)
+    if forward.size == 0:
+        return None
+    model = group.glocal if settings.glocal else group.local
+    if settings.glocal:
+        forward = forward_scores(model.odds, residues, pairs)
+        least_bits = np.maximum(least_bits, model.location)  # below it the P-value is 1
+    bits = (forward - null_score(pairs.stops - pairs.starts)) / LN2
+    hopeful = bits >= least_bits[pairs.profiles] - _SUM_MARGIN
+    if not hopeful.any():
+        return None
+    pairs, forward = pairs.take(hopeful), forward[hopeful]
+
+    envelopes = find_envelopes(model.odds, group.alphabet, residues, pairs)
+    stretches, owners = envelopes.stretches, envelopes.pairs
+    aligned = Aligned(
+        stretches, *align_envelopes(model.scores, model.odds, group.alphabet, residues, stretches)
+    )
+    if settings.glocal:
+        aligned.summary[:, FIRST_NODE] = 1
+        aligned.summary[:, LAST_NODE] = group.lengths[stretches.profiles]
+    hits, domains = _score(pairs, forward, envelopes, aligned, settings)
+    hits["p_value"] = model.p_values(hits["score"], pairs.profiles)
+    domains["p_value"] = model.p_values(domains["score"], stretches.profiles)
+    _count_domains(hits, envelopes)
+    _mark_repeated(domains, owners, aligned)
+    kept = (hits["domains"] > 0) & (hits["score"] >= least_bits[pairs.profiles])
+    chosen = np.flatnonzero(kept[owners])
+    return gather(group, targets, hits[kept], domains[chosen], aligned, chosen, settings.alignments)

@@ -1,0 +1,63 @@
+"""Windows of a long strand that are worth a closer look: those around a good ungapped segment."""
+
+import numpy as np
+
+from profhmm.core.sequences import offsets
+from profhmm.search.filters import Bars
+from profhmm.search.group import ProfileGroup
+from profhmm.search.targets import Targets
+from profhmm.search.ungapped import best_segments
+from profhmm.search.viterbi import Pairs
+
+_TILE, _SMALL_TILE = 2048, 128
+_OVERLAP = 128  # a segment that is longer scores enough in a part of this length
+_REACH = 1.1  # times the longest hit: how far a window extends from its segment
+
+
+def _tiles(starts: np.ndarray, stops: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """The range that each tile belongs to, and its start."""
+    counts = -(-(stops - starts) // size)
+    owners = np.repeat(np.arange(counts.size), counts)
+    return owners, starts[owners] + (np.arange(owners.size) - offsets(counts)[owners]) * size
+
+
+def _merged(windows: Pairs, segments: np.ndarray) -> tuple[Pairs, np.ndarray]:
+    """Windows are in order of profile and place."""
+    profiles, starts, stops = windows
+    opens = np.ones(profiles.size, bool)
+    opens[1:] = (profiles[1:] != profiles[:-1]) | (starts[1:] >= stops[:-1])
+    firsts = np.flatnonzero(opens)
+    merged = Pairs(profiles[firsts], starts[firsts], np.maximum.reduceat(stops, firsts))
+    return merged, np.maximum.reduceat(segments, firsts)
+
+
+def seed_windows(
+    group: ProfileGroup, targets: Targets, span: tuple[int, int], bars: Bars
+) -> tuple[Pairs, np.ndarray]:
+    """Windows that cover each locus that starts in the span, and their best segments."""
+    residues, reach = targets.residues, (_REACH * group.max_lengths).astype(np.int64)
+    low, high = max(span[0] - reach.max(), 0), min(span[1] + reach.max(), residues.size)
+    first, last = targets.containing(np.array([low, high - 1]))
+    edges = targets.starts[first : last + 2]
+    # Tiles lie on a grid from each strand's start, whatever the span and the other profiles are.
+    skipped = np.maximum(low - edges[:-1], 0) // _TILE * _TILE
+    strands, starts = _tiles(edges[:-1] + skipped, np.minimum(edges[1:], high), _TILE)
+    stops = np.minimum(starts + _TILE + _OVERLAP, edges[1:][strands])
+    needed = group.window_bars(bars.ungapped)
+    found = best_segments(group.ungapped, residues, starts, stops, needed, np.zeros(starts.size))
+    profiles, tiles = np.nonzero(found >= needed[:, None])
+
+    owners, starts = _tiles(starts[tiles], np.minimum(starts + _TILE, stops)[tiles], _SMALL_TILE)
+    profiles, strands = profiles[owners], strands[tiles[owners]]
+    stops = np.minimum(starts + _SMALL_TILE + _OVERLAP, edges[strands + 1])
+    segments = group.segment_scores(residues, Pairs(profiles, starts, stops))
+    # A window holds its tile, but the segment's whole locus need not fit beyond that.
+    margin = np.maximum(reach[profiles] - _OVERLAP // 2, 0)
+    windows = Pairs(
+        profiles,
+        np.maximum(starts - margin, edges[strands]),
+        np.minimum(stops + margin, edges[strands + 1]),
+    )
+    seeded = segments >= needed[profiles]
+    seeded &= (stops > span[0] - reach[profiles]) & (starts < span[1] + reach[profiles])
+    return _merged(windows.take(seeded), segments[seeded])
