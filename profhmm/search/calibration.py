@@ -9,6 +9,7 @@ from profhmm.core.alphabets import Alphabet
 from profhmm.profile.model import Calibration, Profile, background
 from profhmm.profile.scores import null_score
 from profhmm.search.forward import forward_scores
+from profhmm.search.generator import first_numbers
 from profhmm.search.group import LN2, ProfileGroup
 from profhmm.search.ungapped import best_segments
 from profhmm.search.viterbi import Pairs
@@ -17,16 +18,11 @@ _SAMPLES = 200
 _LENGTHS = (200, 200, 100)  # for the ungapped, Viterbi and Forward scores
 _TAIL = 0.04  # the share of Forward scores that the exponential tail describes
 _HIGHEST_BITS = 20.0  # stands in for a score past a filter's range
-# The congruential generator that HMMER calibrates with, in its state for the default seed. With the
-# same random sequences, a profile gets the same E-values from either program.
-_MULTIPLIER, _STATE = 69069, 1265258399
 
 
 @cache
 def _random_residues(alphabet: Alphabet) -> list[np.ndarray]:
-    powers = np.cumprod(np.full(_SAMPLES * sum(_LENGTHS), _MULTIPLIER, np.uint32), dtype=np.uint32)
-    increments = np.cumsum(powers, dtype=np.uint32) - powers + np.uint32(1)
-    uniform = (powers * np.uint32(_STATE) + increments) / 2**32
+    uniform = first_numbers(_SAMPLES * sum(_LENGTHS))
     edges = np.cumsum(background(alphabet))
     residues = np.searchsorted(edges / edges[-1], uniform, side="right").astype(np.uint8)
     return np.split(residues, np.cumsum(_LENGTHS)[:-1] * _SAMPLES)

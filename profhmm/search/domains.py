@@ -34,14 +34,14 @@ def code_averaging(alphabet: Alphabet) -> np.ndarray:
 
 
 def find_envelopes(
-    stripes: Stripes, alphabet: Alphabet, residues: np.ndarray, pairs: Pairs
+    scores: ProfileScores, stripes: Stripes, alphabet: Alphabet, residues: np.ndarray, pairs: Pairs
 ) -> Envelopes:
     regions, expected = find_regions(stripes, residues, pairs)
     lengths, several, lone = pairs.stops - pairs.starts, regions.several, ~regions.several
     owners = regions.pairs[several]
     crowded = Pairs(pairs.profiles[owners], regions.starts[several], regions.stops[several])
     split, sampled = split_regions(
-        stripes, residues, crowded, lengths[owners], code_averaging(alphabet)
+        scores, stripes, residues, crowded, lengths[owners], code_averaging(alphabet)
     )
     columns = [
         np.concatenate([regions.pairs[lone], owners[split.regions]]),

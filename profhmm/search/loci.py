@@ -91,7 +91,9 @@ def search_loci(
     windows, _ = filter_pairs(group, residues, *seed_windows(group, targets, span, bars), bars)
     if windows.profiles.size == 0:
         return None
-    envelopes = find_envelopes(group.odds, group.alphabet, residues, windows).stretches
+    envelopes = find_envelopes(
+        group.scores, group.odds, group.alphabet, residues, windows
+    ).stretches
     envelopes = envelopes.take((span[0] <= envelopes.starts) & (envelopes.starts < span[1]))
     if envelopes.profiles.size == 0:
         return None

@@ -102,7 +102,7 @@ def search_proteins(
         return None
     pairs, forward = pairs.take(hopeful), forward[hopeful]
 
-    envelopes = find_envelopes(model.odds, group.alphabet, residues, pairs)
+    envelopes = find_envelopes(model.scores, model.odds, group.alphabet, residues, pairs)
     stretches, owners = envelopes.stretches, envelopes.pairs
     aligned = Aligned(
         stretches, *align_envelopes(model.scores, model.odds, group.alphabet, residues, stretches)

@@ -20,7 +20,7 @@ _OPENS_REGION = 0.25  # probability of being inside a domain
 _BOUNDS_REGION = 0.10
 _SECOND_DOMAIN = 0.20  # expected domains both ending before and beginning after some residue
 # A region with several domains is sampled from a whole matrix, so a larger one is cut in pieces.
-_MAX_CELLS, _MAX_ROWS = 1 << 24, 20_000
+_MAX_CELLS, _MAX_ROWS = 1 << 23, 20_000
 
 
 class Regions(NamedTuple):
