@@ -43,18 +43,29 @@ def _from_biopython(given: Any) -> Alignment:
     return alignment
 
 
+def default_name(path: FilePath) -> str:
+    return "profile" if path == "-" else "_".join(file_stem(path).split())
+
+
+def named_alignments(
+    path: FilePath, file: InputFile, informat: str | None = None
+) -> Iterator[Alignment]:
+    """An alignment without a name takes its file's, numbered from the second on."""
+    for number, alignment in enumerate(read_alignments(file, informat), 1):
+        alignment.name = alignment.name or default_name(path) + f"_{number}" * (number > 1)
+        yield alignment
+
+
 def alignments_of(
     source: AlignmentSource, informat: str | None = None, progress: Progress = no_progress
 ) -> Iterator[Alignment]:
-    """Stream the alignments. One without a name takes its file's, numbered from the second on."""
+    """Stream the alignments, each with a name."""
     if not isinstance(source, str | os.PathLike):
         alignment = source if isinstance(source, Alignment) else _from_biopython(source)
         yield replace(alignment, name=alignment.name or "profile")
         return
-    stem = "_".join(file_stem(source).split()) if source != "-" else "profile"
     with InputFile(source) as file:
-        for number, alignment in enumerate(read_alignments(file, informat), 1):
-            alignment.name = alignment.name or (stem if number == 1 else f"{stem}_{number}")
+        for alignment in named_alignments(source, file, informat):
             progress(file.fraction_read)
             yield alignment
 
