@@ -1,0 +1,1 @@
+"""Profiles from unaligned sequences: a first alignment, Baum-Welch, and column surgery."""
