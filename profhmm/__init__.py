@@ -17,6 +17,7 @@ _EXPORTS = {
     "build": "api.build",
     "logo": "api.logo",
     "search": "api.search",
+    "train": "api.train",
 }
 __all__ = list(_EXPORTS)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from profhmm.api.inputs import Sequences, read_sequences
 from profhmm.core.alignments import Alignment
-from profhmm.core.alphabets import guess_alphabet
+from profhmm.core.alphabets import Alphabet, guess_alphabet
 from profhmm.core.errors import InputError, OptionError
 from profhmm.core.sequences import SequenceBlock
 from profhmm.core.threads import Progress, no_progress
@@ -46,9 +46,11 @@ def family_sequences(sequences: Sequences) -> SequenceBlock:
     return block
 
 
-def residues_for(profile: Profile, block: SequenceBlock) -> np.ndarray:
+def residues_for(
+    profile: Profile, block: SequenceBlock, stated: Alphabet | None = None
+) -> np.ndarray:
     """The residue codes of sequences that are to be aligned to the profile."""
-    found, wanted = guess_alphabet(block.letters), profile.alphabet
+    found, wanted = stated or guess_alphabet(block.letters), profile.alphabet
     if found is None:
         _LOG.info("%s: too short to tell its alphabet, so taken as %s", block.source, wanted)
     elif found.is_nucleic != wanted.is_nucleic:
@@ -81,10 +83,8 @@ def align(
     check_distinct([output], [s for s in (profile, sequences) if isinstance(s, str | os.PathLike)])
     with open_outputs(output) as (out,):
         model, block = one_profile(profile), family_sequences(sequences)
-        find_paths = viterbi_paths if viterbi else accurate_paths
-        paths = find_paths(
-            configure([model]), residues_for(model, block), block.starts, cpu, progress
-        )
+        job = configure([model]), residues_for(model, block), block.starts, cpu, progress
+        paths = viterbi_paths(*job) if viterbi else accurate_paths(*job)[0]
         if outformat != "stockholm":
             paths = Paths(paths.states)
         alignment = alignment_from_paths(model.length, block, paths, trim=trim)

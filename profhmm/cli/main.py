@@ -18,6 +18,7 @@ from profhmm.cli.align import align
 from profhmm.cli.build import build
 from profhmm.cli.logo import logo
 from profhmm.cli.search import search
+from profhmm.cli.train import train
 from profhmm.core.errors import OptionError, ProfhmmError
 
 BAD_INPUT, BAD_USAGE = 1, 2
@@ -49,6 +50,7 @@ def _profhmm(
 app.command()(build)
 app.command()(search)
 app.command()(align)
+app.command()(train)
 app.command()(logo)
 
 

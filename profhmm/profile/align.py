@@ -38,8 +38,10 @@ def accurate_paths(
     starts: np.ndarray,
     cpu: int | None,
     progress: Progress = no_progress,
-) -> Paths:
-    """The maximum-expected-accuracy paths of the sequences residues[starts[n]:starts[n + 1]]."""
+) -> tuple[Paths, np.ndarray]:
+    """The maximum-expected-accuracy paths of the sequences residues[starts[n]:starts[n + 1]], and
+    their Forward scores in nats."""
+    nats = np.full(starts.size - 1, -np.inf)
     stripes, lengths = stripe_odds(scores), np.diff(starts)
     states, confidence = np.zeros(residues.size, np.int32), np.zeros(residues.size, np.float32)
 
@@ -48,12 +50,12 @@ def accurate_paths(
         stretches = Stretches(np.zeros_like(n), starts[n], starts[n + 1], lengths[n])
         found = decode(scores, stripes, residues, stretches)
         own = slice(starts[batch.start], starts[batch.stop])
-        states[own], confidence[own] = found.paths, found.confidence
+        states[own], confidence[own], nats[n] = found.paths, found.confidence, found.scores
         return batch.stop / lengths.size
 
     for done in ordered_map(fill, batches(starts, len(scores.entry)), cpu):
         progress(done)
-    return Paths(states, confidence)
+    return Paths(states, confidence), nats
 
 
 def viterbi_paths(

@@ -68,7 +68,7 @@ def _trailing_deletes(scores: ProfileScores, last: np.ndarray, counts: np.ndarra
 
 
 def counts_of(uses: np.ndarray, scores: ProfileScores, alphabet: Alphabet) -> Counts:
-    """From a tally. Insert states emit at background frequencies, so their residues are left out."""
+    """From a tally. Insert states emit at background frequencies, so they get no counts."""
     matches, continued, opened = uses[EMITTED:].sum(axis=0), uses[CONTINUED], uses[OPENED]
     # Deletes that lie between two match states, by the balance of paths at each state.
     to_delete = matches - continued - opened - uses[LAST]
@@ -92,7 +92,7 @@ def expected_counts(
 ) -> tuple[np.ndarray, Counts]:
     """Each sequence's log-likelihood over the null model's, in nats, and the weighted counts."""
     scores = training_scores(profile)
-    table = stripe_odds(scores, np.float64).table
+    table = stripe_odds(scores).table
 
     def one_batch(batch: slice) -> tuple[np.ndarray, np.ndarray]:
         return tally(scores, table, residues, starts[batch.start : batch.stop + 1], weights[batch])

@@ -10,7 +10,7 @@ import numpy as np
 
 from profhmm.native.kernel import inlined, kernel
 from profhmm.native.vector import (
-    DOUBLE_LANES,
+    FLOAT_LANES,
     FLUSH_DENORMALS,
     Vec,
     aligned_empty,
@@ -42,7 +42,7 @@ from profhmm.profile.stripes import EMISSIONS, ENTRY, EXIT, OPEN_INSERT, fold_tr
 # Of match state k: it is the first, or the last, that a path uses; the path goes on to match state
 # k + 1, or to insert state k. Then the residues of insert state k, and a channel for each code.
 FIRST, LAST, CONTINUED, OPENED, INSERTED, EMITTED = range(6)
-_LANES = DOUBLE_LANES
+_LANES = FLOAT_LANES
 _BLOCK_ROWS = 32  # the cells of a block stay in the cache
 
 
@@ -60,14 +60,14 @@ class _Workspace(NamedTuple):
 def _tally_rows(
     table: np.ndarray, residues: np.ndarray, first: int, last: int, work: _Workspace
 ) -> None:
-    ahead, behind, flanks, zero = work.forward, work.backward, work.flanks, splat(0.0)
+    ahead, behind, flanks, zero = work.forward, work.backward, work.flanks, splat(np.float32(0))
     segments = len(table)
     plane = segments * _LANES
     for i in range(first, last + 1):
         above = flanks[i - 1]
-        begin = splat(above[BEGIN] * above[SCALE])
-        end = splat(work.posteriors[i, END] / flanks[i, END] if flanks[i, END] > 0 else 0.0)
-        scale, row = splat(flanks[i, SCALE]), (i - first) * 2 * plane
+        begin = splat(np.float32(above[BEGIN] * above[SCALE]))
+        end = splat(np.float32(work.posteriors[i, END] / max(flanks[i, END], 1e-300)))
+        scale, row = splat(np.float32(flanks[i, SCALE])), (i - first) * 2 * plane
         code, next_code = np.int64(residues[i - 1]), np.int64(residues[min(i, residues.size - 1)])
         odds, next_odds = (EMISSIONS + code) * _LANES, (EMISSIONS + next_code) * _LANES
         onward = shift(load(behind, row + 2 * plane) * load(table, next_odds), -1, zero)
@@ -86,7 +86,7 @@ def _tally_rows(
 
 
 @inlined
-def _add(channels: np.ndarray, channel: int, amount: Vec) -> None:
+def _add(channels: np.ndarray, channel: int | np.int64, amount: Vec) -> None:
     store(channels, channel * _LANES, load(channels, channel * _LANES) + amount)
 
 
@@ -129,7 +129,7 @@ def _tally_all(
     for n in range(weights.size):
         scores[n] = _tally_one(table, residues[starts[n] : starts[n + 1]], work)
         for at in range(0, total.size if np.isfinite(scores[n]) else 0, _LANES):
-            store(total, at, load(total, at) + load(work.own, at) * splat(weights[n]))
+            store(total, at, load(total, at) + load(work.own, at) * splat(np.float32(weights[n])))
     swap_float_mode(mode)
 
 
@@ -169,20 +169,20 @@ def tally(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The Forward scores of sequences, none empty, and their weighted tally.
 
-    `table` holds the float64 stripes of `scores`.
+    `table` holds the stripes of `scores`.
     """
     segments, longest = len(table), int(np.diff(starts).max())
     shape = (segments, EMITTED + scores.emissions.shape[1], _LANES)
     work = _Workspace(
-        aligned_empty((longest // _BLOCK_ROWS + 2, STATE_PLANES, segments, _LANES), np.float64),
-        aligned_empty((_BLOCK_ROWS, 2, segments, _LANES), np.float64),
-        aligned_empty((_BLOCK_ROWS + 1, 2, segments, _LANES), np.float64),
+        aligned_empty((longest // _BLOCK_ROWS + 2, STATE_PLANES, segments, _LANES), np.float32),
+        aligned_empty((_BLOCK_ROWS, 2, segments, _LANES), np.float32),
+        aligned_empty((_BLOCK_ROWS + 1, 2, segments, _LANES), np.float32),
         np.empty((longest + 1, FLANK_COLUMNS)),
         np.empty((longest + 1, FLANK_COLUMNS)),
         np.empty(FLANK_COLUMNS),
-        aligned_empty(shape, np.float64),
+        aligned_empty(shape, np.float32),
     )
-    striped, found = aligned_zeros(shape, np.float64), np.empty(weights.size)
+    striped, found = aligned_zeros(shape, np.float32), np.empty(weights.size)
     _tally_all(table, residues, starts, weights, work, striped, found)
     total = np.zeros((shape[1], len(scores.entry)))
     total[:, 1:] = striped.transpose(1, 2, 0).reshape(shape[1], -1)[:, : total.shape[1] - 1]

@@ -69,11 +69,11 @@ def test_counts_against_every_path(nodes, length):
 
 def assert_agrees_with_log_space(profile, sequences, weights):
     scores = training_scores(profile)
-    table, starts = stripe_odds(scores, np.float64).table, offsets([x.size for x in sequences])
+    table, starts = stripe_odds(scores).table, offsets([x.size for x in sequences])
     found, total = tally(scores, table, np.concatenate(sequences), starts, weights)
     nats, tallies = zip(*(tally_in_log_space(scores, x) for x in sequences), strict=True)
-    assert_allclose(found, nats, rtol=1e-9)
-    assert_allclose(total, np.tensordot(weights, tallies, 1), atol=1e-8)
+    assert_allclose(found, nats, rtol=1e-6, atol=1e-4)
+    assert_allclose(total, np.tensordot(weights, tallies, 1), rtol=1e-4, atol=1e-5)
 
 
 @pytest.mark.parametrize("nodes", [1, 7, 8, 9, 40, 130])

@@ -1,0 +1,71 @@
+"""profhmm train"""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from profhmm.cli.options import Cpu, Output, progress_bar
+from profhmm.core.errors import OptionError
+
+
+def train(
+    sequences: Annotated[str, Argument(metavar="SEQUENCES", help="FASTA, one family, unaligned.")],
+    output: Output = "-",
+    init: Annotated[
+        str | None, Option(metavar="PROFILE", help="Refine this profile. [default: learn anew]")
+    ] = None,
+    alignment: Annotated[
+        str | None, Option(metavar="FILE", help="Write the multiple alignment here.")
+    ] = None,
+    outformat: Annotated[
+        str, Option(metavar="FORMAT", help="Of the alignment: afa, stockholm, a2m, a3m or clustal.")
+    ] = "afa",
+    history: Annotated[
+        str | None, Option(metavar="FILE", help="Write a table of each iteration's likelihood.")
+    ] = None,
+    name: Annotated[
+        str | None,
+        Option("-n", "--name", metavar="NAME", help="[default: that of --init, or of the file]"),
+    ] = None,
+    amino: Annotated[bool, Option("--amino", help="The input is protein.")] = False,
+    dna: Annotated[bool, Option("--dna", help="The input is DNA.")] = False,
+    rna: Annotated[bool, Option("--rna", help="The input is RNA.")] = False,
+    keep_length: Annotated[
+        bool, Option("--keep-length", help="Neither add nodes to --init nor remove any.")
+    ] = False,
+    max_iterations: Annotated[
+        int, Option(metavar="N", help="Iterations of the last round, at most.")
+    ] = 20,
+    tolerance: Annotated[
+        float, Option(metavar="X", help="Stop at a gain below X nats per sequence.")
+    ] = 0.02,
+    ere: Annotated[
+        float | None,
+        Option(metavar="X", help="Aim at X bits per node. [default: 0.59; 0.62 for nucleotides]"),
+    ] = None,
+    seed: Annotated[int, Option(metavar="N", help="Picks the samples of a large family.")] = 42,
+    cpu: Cpu = None,
+) -> None:
+    """Train a profile on unaligned sequences."""
+    from profhmm.api import train as api
+
+    if amino + dna + rna > 1:
+        raise OptionError("give only one of --amino, --dna and --rna")
+    with progress_bar("training") as progress:
+        api.train(
+            sequences,
+            init=init,
+            output=output,
+            alignment=alignment,
+            outformat=outformat.lower(),
+            history=history,
+            name=name,
+            alphabet="amino" if amino else "dna" if dna else "rna" if rna else None,
+            keep_length=keep_length,
+            max_iterations=max_iterations,
+            tolerance=tolerance,
+            ere=ere,
+            seed=seed,
+            cpu=cpu,
+            progress=progress,
+        )
