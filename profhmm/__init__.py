@@ -18,6 +18,7 @@ _EXPORTS = {
     "logo": "api.logo",
     "search": "api.search",
     "train": "api.train",
+    "find_genes": "api.genes",
 }
 __all__ = list(_EXPORTS)
 

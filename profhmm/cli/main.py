@@ -16,6 +16,7 @@ import typer
 from profhmm import __version__
 from profhmm.cli.align import align
 from profhmm.cli.build import build
+from profhmm.cli.genes import genes
 from profhmm.cli.logo import logo
 from profhmm.cli.search import search
 from profhmm.cli.train import train
@@ -52,6 +53,7 @@ app.command()(search)
 app.command()(align)
 app.command()(train)
 app.command()(logo)
+app.command()(genes)
 
 
 class _Messages(logging.Handler):

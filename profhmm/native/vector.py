@@ -97,6 +97,7 @@ def _loader(vector_of: Callable[[Any], Vector]) -> Any:
 load = _loader(Vector)
 # As many values as a float32 register has lanes, for `convert` to widen.
 load_narrow = _loader(lambda dtype: Vector(dtype, FLOAT_LANES))
+load_four = _loader(lambda dtype: Vector(dtype, 4))  # whatever the width of the registers
 
 
 @intrinsic

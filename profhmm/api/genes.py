@@ -1,0 +1,175 @@
+"""Gene finding."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from profhmm.api.genomes import Part, genome_parts, joined
+from profhmm.api.inputs import Sequences, sequences_name
+from profhmm.core.errors import InputError, OptionError
+from profhmm.core.genetic_codes import genetic_code as lookup_code
+from profhmm.core.threads import Progress, no_progress, thread_count
+from profhmm.formats.files import FilePath, InputFile, check_distinct, open_outputs
+from profhmm.formats.genbank import write_genbank
+from profhmm.formats.gene_fasta import write_coding_sequences, write_proteins
+from profhmm.formats.gene_model import GeneModel, builtin_models, read_gene_model, write_gene_model
+from profhmm.formats.gff import GFF3_HEADER, write_gff3, write_gtf
+from profhmm.genes.prokaryotes.finder import Finder
+from profhmm.genes.results import Contig, Gene
+
+log = logging.getLogger("profhmm")
+
+MAX_GENOME_BASES = 32_000_000  # twice the largest prokaryotic genomes known
+_MIN_CODING_SHARE, _ENOUGH_TO_JUDGE = 0.55, 50_000
+_WRITERS = {"gff": write_gff3, "gtf": write_gtf, "gbk": write_genbank}
+
+
+@dataclass(frozen=True)
+class Annotation:
+    """What `find_genes` found. Iterating over it gives the genes."""
+
+    contigs: list[Contig]
+    model: GeneModel | None  # None when each contig had its own
+
+    def __iter__(self) -> Iterator[Gene]:
+        return chain.from_iterable(contig.genes for contig in self.contigs)
+
+    def __len__(self) -> int:
+        return sum(len(contig.genes) for contig in self.contigs)
+
+
+def load_gene_model(model: GeneModel | FilePath) -> GeneModel:
+    if not isinstance(model, str | os.PathLike):
+        return model
+    with InputFile(model) as file:
+        return read_gene_model(file)
+
+
+def _annotate(
+    source: str, parts: Iterator[Part], finder: Finder, model: GeneModel | None, meta: bool
+) -> Iterator[tuple[Annotation, float | None]]:
+    """Annotate block by block, unless the input is one genome that must be trained on."""
+    if model is None and not meta:
+        held, size = [], 0
+        for part in parts:
+            held.append(part)
+            size += part.contigs.block.letters.size
+            if size > MAX_GENOME_BASES:
+                break
+        else:
+            if held:
+                yield Annotation(*finder.as_one_genome(joined(source, held))), 1.0
+            return
+        log.warning(
+            "%s is too large for one prokaryotic genome, so each contig is annotated on its own, "
+            "as with --meta",
+            source,
+        )
+        parts = chain(held, parts)
+    for contigs, fraction_read, _ in parts:
+        if model is None:
+            found = finder.each_alone(contigs, np.arange(len(contigs)))
+            yield Annotation([found[index] for index in sorted(found)], None), fraction_read
+        else:
+            yield Annotation(finder.with_model(contigs, model), model), fraction_read
+
+
+class _Summary:
+    def __init__(self) -> None:
+        self.genes = self.bases = self.coding_bases = 0
+        self.codes: Counter[int] = Counter()
+
+    def add(self, contig: Contig) -> None:
+        self.codes[contig.genetic_code] += 1
+        self.genes += len(contig.genes)
+        self.bases += int(np.count_nonzero(contig.bases < 4))
+        self.coding_bases += sum([gene.end - gene.start for gene in contig.genes])
+
+    def report(self, source: str, expects_prokaryote: bool) -> None:
+        if not self.bases:
+            log.warning("%s holds no sequence, so there are no genes", source)
+            return
+        codes = ", ".join(f"{count:,} in code {code}" for code, count in self.codes.most_common())
+        log.info("genes: %s; contigs: %s", f"{self.genes:,}", codes)
+        share = self.coding_bases / self.bases
+        if expects_prokaryote and self.bases >= _ENOUGH_TO_JUDGE and share < _MIN_CODING_SHARE:
+            log.warning(
+                "%s does not look prokaryotic: genes cover only %.0f%% of it; for genes with "
+                "introns give --model drosophila, or a model from `profhmm train-genes`",
+                *(source, 100 * share),
+            )
+
+
+def find_genes(
+    genome: Sequences,
+    *,
+    genetic_code: int | None = None,
+    meta: bool = False,
+    model: GeneModel | FilePath | None = None,
+    circular: bool = False,
+    closed: bool = False,
+    output: FilePath | None = None,
+    output_format: str = "gff",
+    proteins: FilePath | None = None,
+    nucleotides: FilePath | None = None,
+    save_model: FilePath | None = None,
+    keep: bool = True,
+    cpu: int | None = None,
+    progress: Progress = no_progress,
+) -> Annotation:
+    """Find the protein-coding genes of a FASTA or GenBank file, or of Biopython records.
+
+    Without a `model`, the input is taken for prokaryotic and the finder trains itself on it; `meta`
+    treats each contig on its own. `genetic_code` is an NCBI table, by default 11 or 4 as detected.
+    `circular` says that all contigs are. `closed` forbids genes that a contig end or a gap cuts.
+
+    The genes go to `output` (as "gff", "gtf" or "gbk"), `proteins` and `nucleotides`, where
+    given. With `keep=False` the result holds no contigs, so that a metagenome can stream through.
+    """
+    if output_format not in _WRITERS:
+        raise OptionError(f"the format is {output_format!r}; expected one of {', '.join(_WRITERS)}")
+    if meta and (model is not None or save_model is not None):
+        raise OptionError("--meta has a model for each contig; leave out --model and --save-model")
+    if genetic_code is not None:
+        lookup_code(genetic_code)
+    paths = output, proteins, nucleotides, save_model
+    check_distinct(paths, [x for x in (genome, model) if isinstance(x, str | os.PathLike)])
+    used = None if model is None else load_gene_model(model)
+    if used is not None and genetic_code not in (None, used.genetic_code):
+        raise OptionError(
+            f"the genetic code is {genetic_code} but the model is for code {used.genetic_code}; "
+            f"train a model with -g {genetic_code}, or leave out -g"
+        )
+    code = genetic_code if used is None else used.genetic_code
+    finder = Finder(builtin_models(), code, not closed, thread_count(cpu))
+    source, kept, summary = sequences_name(genome), [], _Summary()
+    with open_outputs(*paths) as (*handles, model_out):
+        writers = _WRITERS[output_format], write_proteins, write_coding_sequences
+        open_writers = [(write, out) for write, out in zip(writers, handles, strict=True) if out]
+        header = GFF3_HEADER * (output_format == "gff")
+        for found, done in _annotate(source, genome_parts(genome, circular), finder, used, meta):
+            used = found.model
+            if handles[0]:
+                handles[0].write(header)
+            header = ""
+            for contig in found.contigs:
+                summary.add(contig)
+                for write, out in open_writers:
+                    write(out, contig)
+            kept += found.contigs * keep
+            progress(done)
+        if handles[0]:
+            handles[0].write(header)
+        if model_out:
+            if used is None:
+                raise InputError(
+                    f"{source}: not one genome, so no one model fits it; leave out --save-model"
+                )
+            write_gene_model(model_out, used)
+    summary.report(source, expects_prokaryote=model is None)
+    return Annotation(kept, used)

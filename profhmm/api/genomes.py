@@ -1,0 +1,87 @@
+"""Genomes as callers give them: a FASTA or GenBank path, or Biopython records."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from profhmm.api.inputs import Sequences, sequence_blocks
+from profhmm.core.alphabets import AMINO, guess_alphabet
+from profhmm.core.errors import InputError
+from profhmm.core.sequences import SequenceBlock
+from profhmm.formats import genbank
+from profhmm.formats.fasta import read_fasta
+from profhmm.formats.files import InputFile
+from profhmm.genes.contigs import Contigs
+
+# As NCBI, Unicycler, Flye, Canu and metaMDBG mark a header.
+_CIRCULAR = re.compile(rb"topology=circular|circular[=:] ?(?:true|yes|y)\b", re.IGNORECASE)
+
+
+class Part(NamedTuple):
+    contigs: Contigs
+    fraction_read: float | None
+    records: list[genbank.Record]  # none, unless the input is a GenBank file
+
+
+def _marked_circular(block: SequenceBlock) -> np.ndarray:
+    marked = np.zeros(len(block), np.bool_)
+    if b"circular" in block.headers.lower():
+        marked[:] = [bool(_CIRCULAR.search(block.header(n).encode())) for n in range(len(block))]
+    return marked
+
+
+def _file_parts(path: Any) -> Iterator[Part]:
+    with InputFile(path) as file:
+        if genbank.is_genbank(file.head):
+            for block, records in genbank.read_genbank(file):
+                circular = np.array([record.circular for record in records])
+                yield Part(Contigs(block, circular), file.fraction_read, records)
+        else:
+            for block in read_fasta(file):
+                yield Part(Contigs(block, _marked_circular(block)), file.fraction_read, [])
+
+
+def _record_parts(records: Any) -> Iterator[Part]:
+    topologies: list[bool] = []
+
+    def noted() -> Iterator[Any]:
+        for record in [records] if hasattr(records, "seq") else records:
+            topologies.append(getattr(record, "annotations", {}).get("topology") == "circular")
+            yield record
+
+    for block, _ in sequence_blocks(noted()):
+        circular = _marked_circular(block) | topologies
+        topologies.clear()
+        yield Part(Contigs(block, circular), None, [])
+
+
+def genome_parts(genome: Sequences, circular: bool = False) -> Iterator[Part]:
+    """Stream the contigs in blocks, checked to be DNA and to have names of their own."""
+    seen: set[int] = set()  # hashes take a fraction of the memory of a metagenome's names
+    is_path = isinstance(genome, str | os.PathLike)
+    for part in _file_parts(genome) if is_path else _record_parts(genome):
+        block = part.contigs.block
+        if not seen and guess_alphabet(block.letters) is AMINO:
+            raise InputError(
+                f"{block.source}: these are proteins, and genes are found in DNA; give a genome"
+            )
+        for name in map(block.name, range(len(block))):
+            if hash(name) in seen:
+                raise InputError(
+                    f"{block.source}, record {name}: an earlier contig has the same name, "
+                    "so their genes could not be told apart; rename one"
+                )
+            seen.add(hash(name))
+        part.contigs.circular[:] |= circular
+        yield part
+
+
+def joined(source: str, parts: Iterable[Part]) -> Contigs:
+    pieces = [part.contigs for part in parts]
+    if len(pieces) == 1:
+        return pieces[0]
+    circular = np.concatenate([np.zeros(0, np.bool_), *(piece.circular for piece in pieces)])
+    return Contigs(SequenceBlock.join(source, (piece.block for piece in pieces)), circular)

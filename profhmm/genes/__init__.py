@@ -1,0 +1,1 @@
+"""Gene-finder HMMs. The modules here serve both `prokaryotes` and `eukaryotes`."""

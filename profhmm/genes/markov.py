@@ -1,0 +1,71 @@
+"""Interpolated Markov models, as tables of P(symbol | context).
+
+A table's last two axes are the context, which is some bases read as a number in base 4, and the
+symbol that follows it: a base or a codon.
+"""
+
+import numpy as np
+
+from profhmm.genes.strands import TRIPLETS
+
+
+def normalised(counts: np.ndarray) -> np.ndarray:
+    return counts / counts.sum(axis=-1, keepdims=True)
+
+
+def pooled(counts: np.ndarray, order: int) -> np.ndarray:
+    """Sum the counts of contexts that end in the same `order` bases."""
+    return counts.reshape(*counts.shape[:-2], -1, 4**order, counts.shape[-1]).sum(axis=-3)
+
+
+def widened(table: np.ndarray, order: int) -> np.ndarray:
+    """The same model, written with longer contexts."""
+    return np.tile(table, (4**order // table.shape[-2], 1))
+
+
+def interpolated(
+    counts: np.ndarray, prior: np.ndarray, pseudocount: float, max_order: int | None = None
+) -> np.ndarray:
+    """Correct the prior by the counts, one order after another.
+
+    Each order scales the model so far by (observed + pseudocount) / (expected + pseudocount), so a
+    rare context keeps what the shorter ones say.
+    """
+    full_order = (counts.shape[-2].bit_length() - 1) // 2
+    visits = counts.sum(axis=-1, keepdims=True)
+    table = np.broadcast_to(prior, counts.shape)
+    for order in range(1 + (full_order if max_order is None else max_order)):
+        ratio = (pooled(counts, order) + pseudocount) / (
+            pooled(visits * table, order) + pseudocount
+        )
+        table = normalised(table * widened(ratio, full_order))
+    return table
+
+
+def with_prior(counts: np.ndarray, prior: np.ndarray, strength: float) -> np.ndarray:
+    """Probabilities along the last axis, where the prior is worth `strength` observations."""
+    return normalised(counts + strength * prior)
+
+
+def codon_chain(chain: np.ndarray) -> np.ndarray:
+    """[..., triplet, next triplet] of a chain of single bases whose order is at most 3."""
+    step = widened(chain, 3)
+    hexamers = np.arange(4096)
+    flat = step.reshape(*step.shape[:-2], 256)
+    product = flat[..., hexamers >> 4] * flat[..., hexamers >> 2 & 255] * flat[..., hexamers & 255]
+    return product.reshape(*step.shape[:-2], 64, 64)
+
+
+def word_frequencies(chain: np.ndarray) -> np.ndarray:
+    """[context, base]: how often a chain of single bases emits each word in the long run."""
+    words = chain / chain.shape[0]
+    for _ in range(12):
+        words = words.reshape(4, -1).sum(axis=0)[:, None] * chain
+    return words
+
+
+def by_triplet(log_odds: np.ndarray, axes: int = 1) -> np.ndarray:
+    """A kernel's table: the last `axes` axes run over triplets, and an ambiguous one scores 0."""
+    table = np.zeros(log_odds.shape[:-axes] + (TRIPLETS,) * axes, np.float32)
+    table[tuple(map(slice, log_odds.shape))] = log_odds
+    return table

@@ -1,0 +1,1 @@
+"""The self-training finder of genes without introns."""

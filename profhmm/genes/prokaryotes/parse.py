@@ -1,0 +1,190 @@
+"""All parses of a batch under one model: their likelihood, the best one, and expected counts."""
+
+from functools import cached_property
+
+import numpy as np
+
+from profhmm.genes.durations import bin_counts
+from profhmm.genes.lattice import Posteriors
+from profhmm.genes.prokaryotes.candidates import Batch
+from profhmm.genes.prokaryotes.chain import COLUMNS, NO_GAP, link
+from profhmm.genes.prokaryotes.model import (
+    COUPLED,
+    FREE,
+    GAP_EDGES,
+    LEADERS,
+    LENGTH_EDGES,
+    SAME_STRAND,
+    START_CONTEXT,
+    TYPICAL,
+)
+from profhmm.genes.prokaryotes.scores import GAP_BINS, Scores
+from profhmm.genes.strands import AMBIGUOUS, TRIPLETS
+from profhmm.native.kernel import kernel
+
+_ORF_MARGIN = 22.0  # nats below the best start with the same stop
+_NEGLIGIBLE = 1e-3  # a posterior that adds nothing to the emission counts
+_REVERSED_WORDS = np.arange(256).reshape(4, 4, 4, 4).T.ravel()[::-1]
+
+
+@kernel
+def _count_codons(
+    triplets: np.ndarray, genes: np.ndarray, weights: np.ndarray, counts: np.ndarray
+) -> None:
+    """The genes come in the order of their begins within each stop, so no codon is read twice."""
+    weight = 0.0
+    for index in range(genes.size):
+        gene = genes[index]
+        weight += weights[index]
+        goes_on = index + 1 < genes.size and genes[index + 1].end == gene.end
+        last = genes[index + 1].begin if goes_on else gene.end - 3 - 3 * gene.has_stop
+        for at in range(gene.begin, last, 3):
+            counts[triplets[np.uint64(at)], triplets[np.uint64(at + 3)]] += weight
+        weight *= goes_on
+
+
+@kernel
+def _count_intergenic(
+    triplets: np.ndarray, places: np.ndarray, steps: np.ndarray, counts: np.ndarray
+) -> None:
+    """Count words of four bases, with a weight that changes by steps[n] at places[n]."""
+    weight = 0.0
+    for index in range(places.size - 1):
+        weight += steps[index]
+        if weight > _NEGLIGIBLE:
+            for at in range(places[index], places[index + 1]):
+                if triplets[at] != AMBIGUOUS and triplets[at + 1] != AMBIGUOUS:
+                    counts[4 * triplets[at] + (triplets[at + 1] & 3)] += weight
+
+
+def plausible_genes(
+    batch: Batch, scores: Scores, floor: float = -3, margin: float = 11
+) -> np.ndarray:
+    """The candidates whose start signals could still put them on the best path.
+
+    Without those signals, each scores at least `floor` and lies on a path within `margin` nats of
+    the best.
+    """
+    genes = batch.candidates(scores, floor, _ORF_MARGIN)
+    chain = link(
+        batch.strands, genes, genes["rough_score"].copy(), np.zeros(genes.size), scores.gaps
+    )
+    return genes.compress(chain.lattice.near_best(margin)[chain.gene_nodes])
+
+
+class Parse:
+    def __init__(self, batch: Batch, scores: Scores, genes: np.ndarray) -> None:
+        self.strands, self.tables, self.genes = batch.strands, scores.tables, genes
+        triplets, self._sites = self.strands.triplets, genes["begin"].copy()
+        self._motif_odds = [  # [kind of leader][gene, shift]
+            np.exp(placement.scores(triplets, self._sites, table)) * spacers.astype(np.float32)
+            for placement, table, spacers in zip(
+                LEADERS.values(), scores.motifs, self.tables.spacers, strict=True
+            )
+        ]
+        sums = [np.einsum("gs->g", odds) for odds in self._motif_odds]
+        self._leader_odds = np.array([*sums, np.ones(genes.size)])  # [kind of leader, gene]
+        self._mixed_odds = self.tables.leaders @ self._leader_odds  # [FREE or COUPLED, gene]
+        leader = np.log(self._mixed_odds) * genes["has_start"]
+        context = START_CONTEXT.scores(triplets, self._sites, scores.start_context)[:, 0]
+        by_class = batch.base_scores(genes, scores)
+        by_class = by_class.T.copy()
+        top = by_class.max(axis=0)
+        odds = np.exp(by_class - top)
+        self.class_shares = odds / odds.sum(axis=0)
+        either_class = top + np.log(odds.sum(axis=0))
+        self.gene_scores = either_class + context * genes["has_start"] + leader[FREE]
+        self.coupling_scores = leader[COUPLED] - leader[FREE]
+        self.chain = link(self.strands, genes, self.gene_scores, self.coupling_scores, scores.gaps)
+
+    @cached_property
+    def _posteriors(self) -> Posteriors:
+        return self.chain.lattice.posteriors()
+
+    @cached_property
+    def posteriors(self) -> np.ndarray:
+        """[candidate]"""
+        return self._posteriors.nodes[self.chain.gene_nodes]
+
+    @cached_property
+    def stop_posteriors(self) -> np.ndarray:
+        """[candidate]: of all the candidates that share its stop."""
+        stops = np.unique(self.genes["end"], return_inverse=True)[1]
+        return np.bincount(stops, self.posteriors)[stops]
+
+    @property
+    def log_odds(self) -> np.ndarray:
+        """[window]: of all its parses together."""
+        return np.diff(self._posteriors.forward[self.chain.boundaries])
+
+    @cached_property
+    def _owned(self) -> np.ndarray:
+        return self.strands.in_core(self.genes["left"], self.genes["window"])
+
+    def best(self) -> np.ndarray:
+        """The candidates on the Viterbi path that lie in the cores."""
+        lattice = self.chain.lattice
+        is_visited = np.zeros(lattice.size, np.bool_)
+        is_visited[lattice.sources[lattice.viterbi()]] = True
+        return np.flatnonzero(is_visited[self.chain.gene_nodes] & self._owned)
+
+    @cached_property
+    def _leader_scales(self) -> np.ndarray:
+        """[FREE or COUPLED, candidate]: times a leader's probability and odds, its posterior."""
+        coupled = np.bincount(self.chain.coupled, self._posteriors.edges, self.genes.size + 1)[:-1]
+        contexts = np.array([self.posteriors - coupled, coupled]) * self.genes["has_start"]
+        return np.maximum(contexts, 0) * self._owned / self._mixed_odds
+
+    def content_counts(self) -> dict[str, np.ndarray]:
+        genes, strands = self.genes, self.strands
+        weights = self.posteriors * self.class_shares[TYPICAL] * self._owned
+        kept = np.flatnonzero(weights > _NEGLIGIBLE)
+        kept = kept[np.argsort(genes["end"][kept] << 32 | genes["begin"][kept])]
+        coding = np.zeros((TRIPLETS, TRIPLETS))
+        _count_codons(strands.triplets, genes.take(kept), weights[kept], coding)
+        # A word is intergenic in a core, where it touches no gene.
+        places = np.concatenate([*strands.cores.T, genes["left"] - 3, genes["right"]])
+        inside = np.ones(strands.begins.size)
+        steps = np.concatenate([inside, -inside, -self.posteriors, self.posteriors])
+        order, words = np.argsort(places), np.zeros(256)
+        _count_intergenic(strands.triplets, places[order], steps[order], words)
+        both_strands = (words + words[_REVERSED_WORDS]) / 2
+        return {"coding": coding[:64, :64], "intergenic": both_strands.reshape(64, 4)}
+
+    def signal_counts(self) -> dict[str, np.ndarray]:
+        genes, triplets, sites = self.genes, self.strands.triplets, self._sites
+        weights = self.posteriors * self._owned
+        starts, stops = weights * genes["has_start"], weights * genes["has_stop"]
+        shares = (self.tables.leaders.T @ self._leader_scales).astype(np.float32)
+        placed = [
+            odds * share[:, None] for odds, share in zip(self._motif_odds, shares, strict=False)
+        ]
+        gaps = self._gap_counts()
+        return {
+            "classes": self.class_shares @ weights,
+            "start_codons": np.bincount(triplets[sites], starts, TRIPLETS)[:64],
+            "stop_codons": np.bincount(triplets[genes["end"] - 3], stops, TRIPLETS)[:64],
+            "start_context": START_CONTEXT.counts(triplets, sites, starts),
+            "leaders": self.tables.leaders * (self._leader_scales @ self._leader_odds.T),
+            "motifs": np.array(
+                [
+                    placement.counts(triplets, sites, shifts)
+                    for placement, shifts in zip(LEADERS.values(), placed, strict=True)
+                ]
+            ),
+            "spacers": np.array([np.einsum("gs->s", shifts, dtype=float) for shifts in placed]),
+            "lengths": bin_counts(
+                LENGTH_EDGES, (genes["end"] - sites) // 3, starts * genes["has_stop"]
+            ),
+            "orientations": np.array([gaps[SAME_STRAND].sum(), gaps[SAME_STRAND + 1 :].sum()]),
+            "gaps": gaps,
+        }
+
+    def _gap_counts(self) -> np.ndarray:
+        """Each gap counts with the gene after it."""
+        lattice = self.chain.lattice
+        is_owned = np.zeros(lattice.size, np.bool_)
+        is_owned[self.chain.gene_nodes] = self._owned
+        weights = self._posteriors.edges * np.repeat(is_owned, np.diff(lattice.first_edge))
+        cells = np.bincount(self.chain.labels, weights, NO_GAP + 1)[:NO_GAP].reshape(-1, COLUMNS)
+        return np.array([np.bincount(GAP_BINS, row, GAP_EDGES.size) for row in cells])

@@ -1,0 +1,55 @@
+"""Self-training by Baum-Welch, with the built-in model of the genome's GC content as the prior."""
+
+from dataclasses import replace
+from functools import reduce
+from operator import add
+
+import numpy as np
+
+from profhmm.core.threads import ordered_map
+from profhmm.genes.prokaryotes.builtin import BuiltinModels
+from profhmm.genes.prokaryotes.candidates import Batch
+from profhmm.genes.prokaryotes.model import ProkaryoteModel, Tables, no_counts
+from profhmm.genes.prokaryotes.parse import Parse, plausible_genes
+from profhmm.genes.prokaryotes.scores import Scores
+
+# Content changes little after its first update, but it alone needs a new scan of the genome.
+_SIGNAL_UPDATES = (3, 4)  # for each update of the content
+_FLOOR, _MARGIN = 0.0, 5.0  # counts do not need the unlikely candidates that decoding considers
+_CONTENDER = 0.007  # a candidate with a lower posterior is left out until the next scan
+
+
+def _expect(
+    batches: list[Batch], genes: list[np.ndarray | None], scores: Scores, cpu: int | None
+) -> tuple[Tables, list[np.ndarray | None]]:
+    """Expected counts, and the candidates that remain. A batch with None is scanned anew."""
+
+    def step(work: tuple[Batch, np.ndarray | None]) -> tuple[Tables, np.ndarray]:
+        batch, known = work
+        if known is not None:
+            return replace(no_counts(), **Parse(batch, scores, known).signal_counts()), known
+        parse = Parse(batch, scores, plausible_genes(batch, scores, _FLOOR, _MARGIN))
+        counts = Tables(**parse.content_counts(), **parse.signal_counts())
+        return counts, parse.genes.compress(parse.posteriors > _CONTENDER)
+
+    results = list(ordered_map(step, zip(batches, genes, strict=True), cpu))
+    return reduce(add, (counts for counts, _ in results)), [kept for _, kept in results]
+
+
+def train(
+    batches: list[Batch],
+    prior: ProkaryoteModel,
+    builtin: BuiltinModels,
+    cpu: int | None,
+    schedule: tuple[int, ...] = _SIGNAL_UPDATES,
+) -> tuple[ProkaryoteModel, Tables]:
+    """The model, and the counts that it was estimated from."""
+    model = prior
+    for updates in schedule:
+        content, genes = _expect(batches, [None] * len(batches), Scores(model, builtin), cpu)
+        counts = content
+        for _ in range(updates - 1):
+            model = model.with_signals(counts, prior)
+            counts, genes = _expect(batches, genes, Scores(model, builtin), cpu)
+        model = model.with_content(content, prior).with_signals(counts, prior)
+    return model, replace(counts, coding=content.coding, intergenic=content.intergenic)
