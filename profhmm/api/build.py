@@ -74,13 +74,13 @@ def _letters(alignment: Alignment) -> set[int]:
     return set(alignment.rows[:100].tobytes().upper().translate(None, GAPS))
 
 
-def _likelier_alphabet(alignment: Alignment) -> Alphabet:
-    letters = _letters(alignment)
+def likelier_alphabet(letters: set[int], source: str) -> Alphabet:
+    """For input that is too short to be sure of, from the upper-case letters that it uses."""
     alphabet = AMINO if letters - set(b"ACGTUN") else RNA if ord("U") in letters else DNA
     if letters:
         _LOG.warning(
             "%s: too short to tell its alphabet, so taken as %s; --amino, --dna or --rna sets it",
-            *(alignment.source, alphabet),
+            *(source, alphabet),
         )
     return alphabet
 
@@ -92,7 +92,7 @@ def with_alphabet(alignments: Iterator[Alignment]) -> Iterator[tuple[Alignment, 
         held.append(alignment)
         if alphabet := alignment.guess_alphabet():
             break
-    alphabet = alphabet or _likelier_alphabet(held[0])
+    alphabet = alphabet or likelier_alphabet(_letters(held[0]), held[0].source)
     for alignment in chain(held, alignments):
         # Every base is also an amino acid's letter, so nothing else would notice this.
         looks_nucleic = alphabet is AMINO and alignment.guess_alphabet() in (DNA, RNA)
@@ -131,6 +131,13 @@ def _jobs(
             yield job
 
 
+def check_name_and_alphabet(name: str | None, alphabet: str | None) -> None:
+    if alphabet not in (None, *ALPHABETS):
+        raise OptionError(f"alphabet is {alphabet!r}; expected one of {', '.join(ALPHABETS)}")
+    if name is not None and not re.fullmatch(r"\S+", name):
+        raise OptionError(f"name is {name!r}; expected one word")
+
+
 def built_profiles(
     sources: tuple[AlignmentSource, ...],
     output: FilePath | None,
@@ -143,10 +150,7 @@ def built_profiles(
     progress: Progress = no_progress,
 ) -> Iterator[Profile]:
     """`build` as a stream, which holds only a few profiles at a time."""
-    if alphabet not in (None, *ALPHABETS):
-        raise OptionError(f"alphabet is {alphabet!r}; expected one of {', '.join(ALPHABETS)}")
-    if name is not None and not re.fullmatch(r"\S+", name):
-        raise OptionError(f"name is {name!r}; expected one word")
+    check_name_and_alphabet(name, alphabet)
     if not sources:
         raise OptionError("no alignment was given")
     check_distinct([output], [s for s in sources if isinstance(s, str | os.PathLike)])

@@ -7,6 +7,16 @@ from typer import Argument, Option
 from profhmm.cli.options import Cpu, Output, progress_bar
 from profhmm.core.errors import OptionError
 
+Amino = Annotated[bool, Option("--amino", help="The input is protein.")]
+Dna = Annotated[bool, Option("--dna", help="The input is DNA.")]
+Rna = Annotated[bool, Option("--rna", help="The input is RNA.")]
+
+
+def chosen_alphabet(amino: bool, dna: bool, rna: bool) -> str | None:
+    if amino + dna + rna > 1:
+        raise OptionError("give only one of --amino, --dna and --rna")
+    return "amino" if amino else "dna" if dna else "rna" if rna else None
+
 
 def build(
     alignments: Annotated[
@@ -21,9 +31,9 @@ def build(
         str | None,
         Option("-n", "--name", metavar="NAME", help="[default: the alignment's, or its file's]"),
     ] = None,
-    amino: Annotated[bool, Option("--amino", help="The input is protein.")] = False,
-    dna: Annotated[bool, Option("--dna", help="The input is DNA.")] = False,
-    rna: Annotated[bool, Option("--rna", help="The input is RNA.")] = False,
+    amino: Amino = False,
+    dna: Dna = False,
+    rna: Rna = False,
     informat: Annotated[
         str | None,
         Option(
@@ -59,15 +69,13 @@ def build(
     from profhmm.api.build import built_profiles
     from profhmm.profile.build import BuildSettings
 
-    if amino + dna + rna > 1:
-        raise OptionError("give only one of --amino, --dna and --rna")
     with progress_bar("building") as progress:
         for _ in built_profiles(
             tuple(alignments),
             output,
             BuildSettings(hand, symfrac, fragthresh, wnone, enone, eset, ere, esigma),
             name=name,
-            alphabet="amino" if amino else "dna" if dna else "rna" if rna else None,
+            alphabet=chosen_alphabet(amino, dna, rna),
             informat=informat,
             cpu=cpu,
             progress=progress,
