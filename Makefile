@@ -3,10 +3,22 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: test lint
+.PHONY: demo test lint test-install test-slurm
+
+demo: $(VENV)/.user
+	$(BIN)/snakemake --cores all --configfile workflows/config.yaml --quiet rules host
+	@echo "Open results/report.html"
 
 test: $(VENV)/.dev
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist loadgroup
+
+# These two install software, so `make test` leaves them out.
+test-install:
+	PYTHON=$(PYTHON) tests/system/install.sh
+
+test-slurm: $(VENV)/.user
+	$(BIN)/pip install --quiet --editable '.[slurm]'
+	tests/system/slurm.sh
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -16,6 +16,7 @@ _EXPORTS = {
     "align": "api.align",
     "build": "api.build",
     "logo": "api.logo",
+    "run": "pipeline.launch",
     "search": "api.search",
     "train": "api.train",
     "find_genes": "api.genes",

@@ -18,7 +18,9 @@ from profhmm.cli.align import align
 from profhmm.cli.build import build
 from profhmm.cli.genes import genes
 from profhmm.cli.logo import logo
+from profhmm.cli.run import run_workflow
 from profhmm.cli.search import search
+from profhmm.cli.stage import stage
 from profhmm.cli.train import train
 from profhmm.core.errors import OptionError, ProfhmmError
 
@@ -54,6 +56,8 @@ app.command()(align)
 app.command()(train)
 app.command()(logo)
 app.command()(genes)
+app.command("run")(run_workflow)
+app.add_typer(stage, name="stage", hidden=True)
 
 
 class _Messages(logging.Handler):
