@@ -20,6 +20,12 @@ _EXPORTS = {
     "search": "api.search",
     "train": "api.train",
     "find_genes": "api.genes",
+    "extract": "api.libraries",
+    "list_profiles": "api.libraries",
+    "read_profiles": "api.libraries",
+    "sample": "api.libraries",
+    "write_profiles": "api.libraries",
+    "Profile": "profile.model",
 }
 __all__ = list(_EXPORTS)
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from profhmm.api.build import alignments_of, with_alphabet
+from profhmm.api.build import alignments_of, named_alignments, with_alphabet
 from profhmm.api.inputs import sequence_blocks
 from profhmm.core.alignments import Alignment
 from profhmm.core.alphabets import AMINO, Alphabet, guess_alphabet
@@ -86,11 +86,13 @@ def _alignment_loaders(alignments: Iterator[Alignment]) -> Loaders:
 
 
 def _file_loaders(path: FilePath, file: InputFile, format: str | None) -> Loaders:
+    if file.head.lstrip().startswith(b"<"):
+        raise InputError(f"{file.name}: this is a web page, not a query; download the file again")
     found = None if format or is_profile_file(file) else alignment_format(file.head)
     if format == "fasta" or (found == "fasta" and not _GAP_INSIDE_A_SEQUENCE.search(file.head)):
         yield from _sequence_loaders(read_fasta(file), file.name)
     elif found or format not in (None, "hmm"):
-        yield from _alignment_loaders(alignments_of(path, format))
+        yield from _alignment_loaders(named_alignments(path, file, format))
     else:
         for text in profile_texts(file):
             yield partial(parse_profiles, text), file.fraction_read

@@ -14,9 +14,10 @@ from profhmm.core.errors import InputError, OptionError
 from profhmm.core.threads import Progress, no_progress
 from profhmm.formats.files import FilePath, InputFile, check_distinct, open_outputs
 from profhmm.formats.hmmer import names_without_cutoff, write_profile
-from profhmm.search.hits import Hit
-from profhmm.search.ranking import Outcome
+from profhmm.formats.pfam_dat import read_clans
+from profhmm.search.ranking import Outcome, Selection
 from profhmm.search.schedule import search_samples
+from profhmm.search.selection import best_profile, without_overlaps
 from profhmm.search.settings import (
     NO_FILTERS,
     Bar,
@@ -60,21 +61,15 @@ def _check_positive(**options: float | None) -> None:
             raise OptionError(f"{name} is {value}; expected a number above 0")
 
 
-def _best(hits: list[Hit]) -> list[Hit]:
-    """On DNA each ORF is a target of its own, and so is each locus."""
-    kept: list[Hit] = []
-    places: set[object] = set()
-    for hit in hits:
-        if hit.profile.max_length:
-            ends = sorted((hit.best_domain.ali_from, hit.best_domain.ali_to))
-            own = {(hit.strand, bin) for bin in range(ends[0], ends[1] + 1)}
-            if 2 * len(own & places) <= len(own):
-                kept.append(hit)
-                places |= own
-        elif hit.orf not in places:
-            kept.append(hit)
-            places.add(hit.orf)
-    return kept
+def _selection(best: bool, resolve_overlaps: bool, pfam_dat: FilePath | None) -> Selection | None:
+    if not (resolve_overlaps or pfam_dat):
+        return best_profile if best else None
+    if best:
+        raise OptionError("--best leaves no overlaps to resolve; give one or the other")
+    if not pfam_dat:
+        return without_overlaps
+    with InputFile(pfam_dat) as file:
+        return partial(without_overlaps, clans=read_clans(file))
 
 
 def _check_cutoffs(queries: Queries, tag: str, known: list[str]) -> None:
@@ -93,6 +88,12 @@ def _check_cutoffs(queries: Queries, tag: str, known: list[str]) -> None:
             f"{source}: no {tag} cutoff in {', '.join(known[:5])}{more}; "
             f"use -E or -T instead of --cut_{tag.lower()}"
         )
+
+
+def _is_long_job(targets: Sequences) -> bool:
+    """Whether a skim of the library costs little beside the search."""
+    is_file = isinstance(targets, str | os.PathLike) and Path(targets).is_file()
+    return is_file and Path(targets).stat().st_size > 1 << 22  # type: ignore[arg-type]
 
 
 def _tell_about(outcome: Outcome, source: str) -> None:
@@ -141,6 +142,8 @@ def search(
     glocal: bool = False,
     scan: bool = False,
     best: bool = False,
+    resolve_overlaps: bool = False,
+    pfam_dat: FilePath | None = None,
     max_hits: int | None = None,
     rounds: int = 1,
     qformat: str | None = None,
@@ -167,15 +170,16 @@ def search(
             raise OptionError(f"{name} is {value!r}; expected one of {', '.join(known)}")
     if max and (F1 or F2 or F3):
         raise OptionError("max turns the filters off; drop it, or F1, F2 and F3")
-    if (scan and members) or ((scan or best) and (rounds > 1 or save_profiles)):
-        raise OptionError(
-            "--scan and --best go with neither -N nor --save-profiles, nor --scan with -A"
-        )
+    select = _selection(best, resolve_overlaps, pfam_dat)
+    if scan and members:
+        raise OptionError("-A aligns the hits of a profile; drop --scan")
+    if (scan or select) and (rounds > 1 or save_profiles):
+        raise OptionError("-N and --save-profiles go with no --scan, --best or overlap resolution")
     paths = [path for path in (queries, targets) if isinstance(path, str | os.PathLike)]
     if paths.count("-") > 1:
         raise OptionError("queries and targets are both standard input; give one as a file")
     outputs = output, tblout, domtblout, members, save_profiles
-    check_distinct(outputs, paths)
+    check_distinct(outputs, [*paths, pfam_dat])
 
     bars = {"": (E, T), "dom": (domE, domT), "inc": (incE, incT), "incdom": (incdomE, incdomT)}
     tags = [tag for tag, wanted in (("GA", cut_ga), ("TC", cut_tc), ("NC", cut_nc)) if wanted]
@@ -192,6 +196,8 @@ def search(
         library = stack.enter_context(open_queries(queries, qformat))
         if scan and library.alphabet.is_nucleic:
             raise OptionError("--scan takes protein profiles; search with these without it")
+        if tags and _is_long_job(targets):
+            _check_cutoffs(queries, tags[0], [])
         try:
             if rounds > 1 or profiles_out:
                 from profhmm.api.iterate import iterate
@@ -205,7 +211,7 @@ def search(
             else:
                 (outcome,) = search_samples(library, [sample], settings, cpu, progress)
                 _tell_about(outcome, source)
-                reports = partial(outcome.reports, _best if best else None, max_hits)
+                reports = partial(outcome.reports, select, max_hits)
         except MissingCutoffError as error:
             _check_cutoffs(queries, tags[0], [str(error)])
         result = SearchResult(reports, library.source, source, scan, library.alphabet.is_nucleic)

@@ -17,6 +17,7 @@ from profhmm import __version__
 from profhmm.cli.align import align
 from profhmm.cli.build import build
 from profhmm.cli.genes import genes
+from profhmm.cli.libraries import extract, list_profiles, sample
 from profhmm.cli.logo import logo
 from profhmm.cli.run import run_workflow
 from profhmm.cli.search import search
@@ -54,6 +55,9 @@ app.command()(build)
 app.command()(search)
 app.command()(align)
 app.command()(train)
+app.command("list")(list_profiles)
+app.command()(extract)
+app.command()(sample)
 app.command()(logo)
 app.command()(genes)
 app.command("run")(run_workflow)

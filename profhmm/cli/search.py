@@ -73,6 +73,12 @@ def search(
     glocal: Annotated[bool, _flag("--glocal", "Each domain spans the whole profile.")] = False,
     scan: Annotated[bool, _flag("--scan", "Order and E-values by sequence, as hmmscan.")] = False,
     best: Annotated[bool, _flag("--best", "Keep the best profile of each target.")] = False,
+    resolve_overlaps: Annotated[
+        bool, _flag("--resolve-overlaps", "Where families overlap, keep the strongest domain.")
+    ] = False,
+    pfam_dat: Annotated[
+        str | None, _value("--pfam-dat", "FILE", "Resolve by the clans of Pfam-A.hmm.dat.")
+    ] = None,
     max_hits: Annotated[
         int | None, _value("--max-hits", "N", "Keep the best N hits of each query.")
     ] = None,

@@ -37,15 +37,14 @@ def ordered_map(
 ) -> Iterator[Result]:
     """`map` on `cpu` threads. It reads only a few items ahead, so streams stay small."""
     threads = thread_count(cpu)
-    if threads == 1:
-        yield from map(function, items)
-        return
+    # One thread, too, works in the pool while the caller waits: only a waiting caller sees Ctrl-C.
+    ahead = 0 if threads == 1 else 3 * threads
     pool = ThreadPoolExecutor(threads)
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:
             pending.append(pool.submit(function, item))
-            if len(pending) > 3 * threads:
+            if len(pending) > ahead:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -95,6 +95,11 @@ def parse_fasta(source: str, chunk: bytes, lines_before: int = 0) -> tuple[Seque
     )
     place = f"{source}, line {lines_before + line + 1}"
     found = chunk[at : at + 30].partition(b"\n")[0].decode(errors="replace")
+    if fault == _NO_HEADER and found.startswith("HMMER"):
+        raise InputError(
+            f"{source}: this is a profile file where sequences are expected; "
+            "are the arguments swapped? Profiles go first"
+        )
     if fault == _NO_HEADER:
         raise InputError(
             f"{place}: expected a FASTA header that starts with '>' but found {found!r}; "

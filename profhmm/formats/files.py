@@ -16,6 +16,7 @@ from profhmm.core.errors import InputError, OptionError, ProfhmmError
 FilePath = str | os.PathLike[str]
 STANDARD_STREAM = "-"
 CHUNK_BYTES = 1 << 22
+MAX_RECORD_BYTES = 4_000_000_000
 COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 
 
@@ -92,6 +93,11 @@ class InputFile:
                 yield b"".join([*held, view[:cut]])
                 held = []
             held.append(data[cut:])
+            if (len(held) - 2) * size > MAX_RECORD_BYTES:
+                raise InputError(
+                    f"{self.name}: one record is over the limit of {MAX_RECORD_BYTES:,} bytes; "
+                    "split it, or check the file's format"
+                )
         if any(held):
             yield b"".join(held)
 

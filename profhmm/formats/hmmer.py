@@ -19,7 +19,8 @@ from profhmm.formats.hmmer_rows import format_rows, parse_nodes
 from profhmm.profile.model import MAX_NODES, Calibration, Profile
 
 _FIRST_LINE = re.compile(rb"(?:\s|\xef\xbb\xbf|#[^\n]*\n)*+(HMMER3/([a-f])[^\n]*\n)?")
-_NAMED_HEADER = re.compile(rb"\nNAME\s+(\S+).*?\nHMM ", re.DOTALL)
+_NODES_START = re.compile(rb"\nHMM\s")
+_NAMED_HEADER = re.compile(rb"\nNAME\s+(\S+).*?\nHMM\s", re.DOTALL)
 _CUTOFFS = ("GA", "TC", "NC")
 _STAGES = ("MSV", "VITERBI", "FORWARD")
 
@@ -85,7 +86,7 @@ def _parse_with_spans(piece: ProfileText) -> Iterator[tuple[Profile, slice]]:
 
 
 def _parse_profile(source: str, text: bytes, at: int, version: str) -> tuple[Profile, int]:
-    header_end = text.find(b"\nHMM ", at)
+    header_end = found.start() if (found := _NODES_START.search(text, at)) else -1
     header = text[at : header_end if header_end >= 0 else at + 10_000].decode(errors="replace")
     tags = {}
     for line in header.split("\n"):

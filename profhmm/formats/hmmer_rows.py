@@ -95,7 +95,8 @@ def _repeats(text: np.ndarray, earlier: int, at: int, length: int) -> bool:
 @inlined
 def _first_field(text: np.ndarray, at: int) -> int:
     """Past the line break, to two spaces before the next number, where its field starts."""
-    return max(at, _skip_blank(text, at) - 2)
+    start = _skip_blank(text, at)
+    return start - 2 if text[start - 2] == text[start - 1] == _SPACE else start
 
 
 @kernel

@@ -6,10 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from profhmm.core.alphabets import AMINO, DNA
+from profhmm.core.errors import InputError
 from profhmm.core.genetic_codes import genetic_code, reverse_complement
 from profhmm.core.sequences import SequenceBlock, offsets
 
 MIN_ORF_CODONS = 20
+MAX_PROTEIN_RESIDUES = 10_000_000
+_GAP_CODONS = 32  # so many unknown codons in a row are a gap in the assembly, which ends an ORF
 
 
 class Targets(NamedTuple):
@@ -43,6 +46,11 @@ class Targets(NamedTuple):
 
 
 def proteins(block: SequenceBlock) -> Targets:
+    if (longest := block.lengths.max(initial=0)) > MAX_PROTEIN_RESIDUES:
+        raise InputError(
+            f"{block.source}, record {block.name(int(block.lengths.argmax()))}: {longest:,} "
+            f"residues are over the limit of {MAX_PROTEIN_RESIDUES:,} for a protein; split it"
+        )
     ones = np.ones(len(block), np.int64)
     return Targets(
         block, block.encode(AMINO), block.starts, np.arange(len(block)), ones, ones, False
@@ -68,6 +76,9 @@ def _frame_orfs(strands: Targets, frame: int, code: int) -> tuple[np.ndarray, ..
     # A codon that lies across two records ends an ORF, as a stop does.
     edges = strands.starts[strands.starts >= frame] - frame
     codons[edges[(edges % 3 > 0) & (edges // 3 < codons.size)] // 3] = AMINO.stop
+    bounds = np.flatnonzero(np.diff(codons == AMINO.unknown, prepend=False, append=False))
+    for start, stop in bounds.reshape(-1, 2)[np.diff(bounds)[::2] >= _GAP_CODONS].tolist():
+        codons[start:stop] = AMINO.stop
     stops = np.flatnonzero(codons == AMINO.stop)
     cuts = np.unique(np.concatenate([[0, codons.size], stops, stops + 1, edges // 3]))
     lengths = np.diff(cuts)

@@ -1,0 +1,99 @@
+"""What is in a library of profiles: list them, extract some, or sample sequences from them."""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+import numpy as np
+
+from profhmm.core.errors import InputError, OptionError
+from profhmm.formats import hmmer
+from profhmm.formats.fasta import write_fasta
+from profhmm.formats.files import FilePath, InputFile, check_distinct, open_output, open_outputs
+from profhmm.formats.names import profile_keys
+from profhmm.formats.profile_table import PROFILE_HEADER, profile_row
+from profhmm.profile.emit import emit
+from profhmm.profile.model import Profile
+
+
+def read_profiles(path: FilePath) -> Iterator[Profile]:
+    """Stream the profiles of a HMMER3 file."""
+    with InputFile(path) as file:
+        yield from hmmer.read_profiles(file)
+
+
+def write_profiles(profiles: Profile | Iterable[Profile], output: FilePath) -> None:
+    """Save profiles as HMMER3/f text."""
+    with open_output(output) as out:
+        for profile in [profiles] if isinstance(profiles, Profile) else profiles:
+            hmmer.write_profile(out, profile)
+
+
+def list_profiles(library: FilePath, *, output: FilePath = "-") -> None:
+    """Write a table with a row for each profile."""
+    check_distinct([output], [library])
+    with open_output(output) as out:
+        rows = [profile_row(profile) for profile in read_profiles(library)]
+        out.writelines([PROFILE_HEADER, *rows])
+
+
+def _names_in(path: FilePath) -> list[str]:
+    with InputFile(path) as file:
+        lines = (line.split() for line in file.text().splitlines())
+        return [words[0] for words in lines if words and not words[0].startswith("#")]
+
+
+def extract(
+    library: FilePath,
+    *names: str,
+    names_file: FilePath | None = None,
+    output: FilePath | None = None,
+) -> list[Profile]:
+    """The profiles with these names or accessions, in the order asked for.
+
+    An accession may leave out its version. `output` gets their text unchanged.
+    """
+    check_distinct([output], [library, names_file])
+    found: dict[str, list[tuple[Profile, bytes]]] = {name: [] for name in names}
+    found |= {name: [] for name in (_names_in(names_file) if names_file else ())}
+    if not found:
+        raise OptionError("no profile was named; give names, or a file of them with -f")
+    with open_outputs(output) as (out,), InputFile(library) as file:
+        for profile, text in hmmer.raw_profiles(file):
+            for key in found.keys() & profile_keys(profile.name, profile.accession):
+                found[key].append((profile, text))
+        if missing := [name for name, profiles in found.items() if not profiles]:
+            more = f" or {len(missing) - 5:,} more" if len(missing) > 5 else ""
+            raise InputError(
+                f"{file.name}: no profile has the name or accession {', '.join(missing[:5])}"
+                f"{more}; `profhmm list` shows those that it has"
+            )
+        texts = dict(pair for pairs in found.values() for pair in pairs)
+        if out:
+            out.buffer.writelines(text.rstrip() + b"\n" for text in texts.values())
+    return list(texts)
+
+
+def sampled_records(
+    profiles: FilePath | Profile, count: int, seed: int, output: FilePath | None
+) -> Iterator[tuple[str, str]]:
+    """`sample` as a stream."""
+    if count < 1 or seed < 0:
+        raise OptionError(f"count is {count} and seed {seed}; expected count >= 1 and seed >= 0")
+    is_file = isinstance(profiles, str | os.PathLike)
+    check_distinct([output], [profiles] if is_file else [])  # type: ignore[list-item]
+    random = np.random.default_rng(seed)
+    with open_outputs(output) as (out,):
+        for profile in [profiles] if isinstance(profiles, Profile) else read_profiles(profiles):
+            for number, sequence in enumerate(islice(emit(profile, random), count), 1):
+                name = f"{profile.name}-sample{number}"
+                if out:
+                    write_fasta(out, name, sequence)
+                yield name, sequence
+
+
+def sample(
+    profiles: FilePath | Profile, count: int = 1, *, seed: int = 0, output: FilePath | None = None
+) -> list[tuple[str, str]]:
+    """`count` random (name, sequence) pairs from each profile, also saved as FASTA to `output`."""
+    return list(sampled_records(profiles, count, seed, output))
