@@ -81,7 +81,7 @@ def train(
 
     `output`, `alignment` and `history` name files for the parts of the result. `keep_length` keeps
     the nodes of `init`. The last round of Baum-Welch ends after `max_iterations`, or when one gains
-    less than `tolerance` nats per sequence. `alphabet` and `ere` are those of `build`, and `seed`
+    less than `tolerance` nats per sequence and node. `alphabet` and `ere` are those of `build`, and `seed`
     picks the samples of a large family.
     """
     settings = TrainSettings(keep_length, max_iterations, tolerance, ere, seed)

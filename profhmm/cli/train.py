@@ -37,8 +37,8 @@ def train(
         int, Option(metavar="N", help="Iterations of the last round, at most.")
     ] = 20,
     tolerance: Annotated[
-        float, Option(metavar="X", help="Stop at a gain below X nats per sequence.")
-    ] = 0.02,
+        float, Option(metavar="X", help="Stop at a gain below X nats per sequence and node.")
+    ] = 3e-4,
     ere: Annotated[
         float | None,
         Option(metavar="X", help="Aim at X bits per node. [default: 0.59; 0.62 for nucleotides]"),

@@ -45,7 +45,7 @@ _COSTS = GapCosts()
 class TrainSettings:
     keep_length: bool = False
     max_iterations: int = 20  # of the last round
-    tolerance: float = 0.02  # it ends when an iteration gains fewer nats per sequence
+    tolerance: float = 3e-4  # it ends when an iteration gains fewer nats per sequence and node
     ere: float | None = None  # bits per node, as in `build`
     seed: int = 42
 
@@ -154,7 +154,7 @@ class Trainer:
             terms = step.log_likelihood, step.log_prior
             self.history.append(Step(number, iteration, profile.length, *terms, sum(terms)))
             self.progress(None)
-            enough = self.settings.tolerance * (step.profile.effective_count or 1)
+            enough = self.settings.tolerance * max(step.profile.effective_count or 1, 1) * profile.length
             if sum(terms) - before < enough:
                 break
             before = sum(terms)

@@ -10,8 +10,9 @@ from profhmm.profile.weights import column_tally, residue_spans
 _SHARE_TO_KEEP = 0.3
 _SHARE_TO_ADD = 0.5  # as `build`'s symfrac, among the rows that reach across the column
 _SHARE_OF_FULLEST = 0.35  # so that the overhang of a few rows makes no columns
-_BITS_PER_COLUMN = 0.1  # aligning unrelated flanks can yield this much
-_BITS_TO_TRIM = 1.5  # a few weak columns at an end are no sign of a flank
+_LEAST_BITS = 5
+_CHANCE_BITS, _CHANCE_BITS_IN_ALL = 0.1, 2.5  # aligning unrelated flanks can yield this much
+_WEAK_COLUMNS = 12  # a few weak columns at an end are no sign of a flank
 
 
 def column_counts(
@@ -38,12 +39,14 @@ def _evidence(counts: np.ndarray, alphabet: Alphabet) -> np.ndarray:
 
 def conserved_stretch(counts: np.ndarray, alphabet: Alphabet, weight: float) -> slice:
     """The columns that are left when flanks of unrelated residues are trimmed off."""
-    sums = np.append(0, np.cumsum(_evidence(counts, alphabet) / weight - _BITS_PER_COLUMN))
+    chance = _CHANCE_BITS + _CHANCE_BITS_IN_ALL / weight
+    allowance = _WEAK_COLUMNS * chance
+    sums = np.append(0, np.cumsum(_evidence(counts, alphabet) / weight - chance))
     at_start, at_end = sums[:-1].copy(), sums[1:].copy()
-    at_start[0] -= _BITS_TO_TRIM
-    at_end[-1] += _BITS_TO_TRIM
+    at_start[0] -= allowance
+    at_end[-1] += allowance
     gains = at_end - np.minimum.accumulate(at_start)
-    if gains.max() < 3 * _BITS_TO_TRIM:  # nothing stands out
+    if gains.max() < allowance + _LEAST_BITS:  # nothing stands out
         return slice(None)
     end = int(gains.argmax()) + 1
     return slice(int(at_start[:end].argmin()), end)

@@ -10,11 +10,11 @@ import numpy as np
 
 from profhmm.native.kernel import inlined, kernel
 from profhmm.native.vector import (
-    FLOAT_LANES,
     FLUSH_DENORMALS,
     Vec,
     aligned_empty,
     aligned_zeros,
+    lane_count,
     load,
     shift,
     splat,
@@ -37,12 +37,18 @@ from profhmm.profile.scaled import (
     stayed_in_range,
 )
 from profhmm.profile.scores import ProfileScores, single_hit
-from profhmm.profile.stripes import EMISSIONS, ENTRY, EXIT, OPEN_INSERT, fold_transitions
+from profhmm.profile.stripes import (
+    EMISSIONS,
+    ENTRY,
+    EXIT,
+    OPEN_INSERT,
+    fold_transitions,
+    stripe_odds,
+)
 
 # Of match state k: it is the first, or the last, that a path uses; the path goes on to match state
 # k + 1, or to insert state k. Then the residues of insert state k, and a channel for each code.
 FIRST, LAST, CONTINUED, OPENED, INSERTED, EMITTED = range(6)
-_LANES = FLOAT_LANES
 _BLOCK_ROWS = 32  # the cells of a block stay in the cache
 
 
@@ -57,37 +63,42 @@ class _Workspace(NamedTuple):
 
 
 @inlined
-def _tally_rows(
-    table: np.ndarray, residues: np.ndarray, first: int, last: int, work: _Workspace
-) -> None:
-    ahead, behind, flanks, zero = work.forward, work.backward, work.flanks, splat(np.float32(0))
-    segments = len(table)
-    plane = segments * _LANES
-    for i in range(first, last + 1):
-        above = flanks[i - 1]
-        begin = splat(np.float32(above[BEGIN] * above[SCALE]))
-        end = splat(np.float32(work.posteriors[i, END] / max(flanks[i, END], 1e-300)))
-        scale, row = splat(np.float32(flanks[i, SCALE])), (i - first) * 2 * plane
-        code, next_code = np.int64(residues[i - 1]), np.int64(residues[min(i, residues.size - 1)])
-        odds, next_odds = (EMISSIONS + code) * _LANES, (EMISSIONS + next_code) * _LANES
-        onward = shift(load(behind, row + 2 * plane) * load(table, next_odds), -1, zero)
-        for segment in range(segments - 1, -1, -1):
-            at, node, own = row + segment * _LANES, table[segment], work.own[segment]
-            match, rest = load(ahead, at), load(behind, at)
-            _add(own, EMITTED + code, match * rest)
-            _add(own, INSERTED, load(ahead, at + plane) * load(behind, at + plane))
-            _add(own, FIRST, begin * load(node, ENTRY * _LANES) * load(node, odds) * rest)
-            _add(own, LAST, match * load(node, EXIT * _LANES) * end)
-            match *= scale
-            _add(own, CONTINUED, match * onward)
-            opened = match * load(node, OPEN_INSERT * _LANES)
-            _add(own, OPENED, opened * load(behind, at + 3 * plane))
-            onward = load(behind, at + 2 * plane) * load(node, next_odds)
+def _channel(segment: np.ndarray, channel: int | np.int64) -> Vec:
+    return load(segment, channel * lane_count(load(segment, 0)))
 
 
 @inlined
-def _add(channels: np.ndarray, channel: int | np.int64, amount: Vec) -> None:
-    store(channels, channel * _LANES, load(channels, channel * _LANES) + amount)
+def _add(segment: np.ndarray, channel: int | np.int64, amount: Vec) -> None:
+    store(segment, channel * lane_count(amount), _channel(segment, channel) + amount)
+
+
+@inlined
+def _tally_rows(
+    table: np.ndarray, residues: np.ndarray, first: int, last: int, work: _Workspace
+) -> None:
+    ahead, behind, flanks, real = work.forward, work.backward, work.flanks, table.dtype.type
+    zero = splat(real(0))
+    lanes = lane_count(zero)
+    plane = len(table) * lanes
+    for i in range(first, last + 1):
+        begin = splat(real(flanks[i - 1, BEGIN] * flanks[i - 1, SCALE]))
+        end = splat(real(work.posteriors[i, END] / max(flanks[i, END], 1e-300)))
+        scale, row = splat(real(flanks[i, SCALE])), (i - first) * 2 * plane
+        code, next_code = np.int64(residues[i - 1]), np.int64(residues[min(i, residues.size - 1)])
+        odds, next_odds = EMISSIONS + code, EMISSIONS + next_code
+        onward = shift(load(behind, row + 2 * plane) * _channel(table[0], next_odds), -1, zero)
+        for segment in range(len(table) - 1, -1, -1):
+            at = row + segment * lanes
+            node, own = table[np.uintp(segment)], work.own[np.uintp(segment)]
+            match, rest = load(ahead, at), load(behind, at)
+            _add(own, EMITTED + code, match * rest)
+            _add(own, INSERTED, load(ahead, at + plane) * load(behind, at + plane))
+            _add(own, FIRST, begin * _channel(node, ENTRY) * _channel(node, odds) * rest)
+            _add(own, LAST, match * _channel(node, EXIT) * end)
+            match *= scale
+            _add(own, CONTINUED, match * onward)
+            _add(own, OPENED, match * _channel(node, OPEN_INSERT) * load(behind, at + 3 * plane))
+            onward = load(behind, at + 2 * plane) * _channel(node, next_odds)
 
 
 @inlined
@@ -128,8 +139,9 @@ def _tally_all(
     mode = swap_float_mode(FLUSH_DENORMALS)
     for n in range(weights.size):
         scores[n] = _tally_one(table, residues[starts[n] : starts[n + 1]], work)
-        for at in range(0, total.size if np.isfinite(scores[n]) else 0, _LANES):
-            store(total, at, load(total, at) + load(work.own, at) * splat(np.float32(weights[n])))
+        weight = splat(table.dtype.type(weights[n]))
+        for at in range(0, total.size if np.isfinite(scores[n]) else 0, lane_count(weight)):
+            store(total, at, load(total, at) + load(work.own, at) * weight)
     swap_float_mode(mode)
 
 
@@ -142,7 +154,7 @@ def tally_in_log_space(scores: ProfileScores, residues: np.ndarray) -> tuple[flo
         return ahead.score, tally
     with np.errstate(divide="ignore"):
         transitions, entry = np.log(scores.transitions), np.log(scores.entry)
-        exits = np.log(fold_transitions(scores, _LANES)[:, EXIT])
+        exits = np.log(fold_transitions(scores, 1)[:, EXIT])
 
     def uses(logs: np.ndarray) -> np.ndarray:
         return np.exp(logs - ahead.score).sum(axis=0)
@@ -169,24 +181,29 @@ def tally(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The Forward scores of sequences, none empty, and their weighted tally.
 
-    `table` holds the stripes of `scores`.
+    `table` holds the stripes of `scores`. A sequence that runs out of its range is done again in
+    double precision, and failing that in log space.
     """
-    segments, longest = len(table), int(np.diff(starts).max())
-    shape = (segments, EMITTED + scores.emissions.shape[1], _LANES)
+    (segments, _, lanes), dtype, longest = table.shape, table.dtype, int(np.diff(starts).max())
+    shape = (segments, EMITTED + scores.emissions.shape[1], lanes)
     work = _Workspace(
-        aligned_empty((longest // _BLOCK_ROWS + 2, STATE_PLANES, segments, _LANES), np.float32),
-        aligned_empty((_BLOCK_ROWS, 2, segments, _LANES), np.float32),
-        aligned_empty((_BLOCK_ROWS + 1, 2, segments, _LANES), np.float32),
+        aligned_empty((longest // _BLOCK_ROWS + 2, STATE_PLANES, segments, lanes), dtype),
+        aligned_empty((_BLOCK_ROWS, 2, segments, lanes), dtype),
+        aligned_empty((_BLOCK_ROWS + 1, 2, segments, lanes), dtype),
         np.empty((longest + 1, FLANK_COLUMNS)),
         np.empty((longest + 1, FLANK_COLUMNS)),
         np.empty(FLANK_COLUMNS),
-        aligned_empty(shape, np.float32),
+        aligned_empty(shape, dtype),
     )
-    striped, found = aligned_zeros(shape, np.float32), np.empty(weights.size)
+    striped, found = aligned_zeros(shape, dtype), np.empty(weights.size)
     _tally_all(table, residues, starts, weights, work, striped, found)
     total = np.zeros((shape[1], len(scores.entry)))
     total[:, 1:] = striped.transpose(1, 2, 0).reshape(shape[1], -1)[:, : total.shape[1] - 1]
     for n in np.flatnonzero(~np.isfinite(found)):
-        found[n], own = tally_in_log_space(scores, residues[starts[n] : starts[n + 1]])
+        if dtype == np.float32:
+            wider = stripe_odds(scores, np.float64).table
+            (found[n],), own = tally(scores, wider, residues, starts[n : n + 2], np.ones(1))
+        else:
+            found[n], own = tally_in_log_space(scores, residues[starts[n] : starts[n + 1]])
         total += weights[n] * own
     return found, total
