@@ -2,15 +2,14 @@
 
 import logging
 import os
-import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from profhmm.api.align import family_sequences, one_profile, residues_for
-from profhmm.api.build import default_name
+from profhmm.api.build import check_name_and_alphabet, default_name, likelier_alphabet
 from profhmm.api.inputs import Sequences
 from profhmm.core.alignments import Alignment
-from profhmm.core.alphabets import ALPHABETS, AMINO, DNA, RNA, Alphabet, guess_alphabet
+from profhmm.core.alphabets import ALPHABETS, Alphabet, guess_alphabet
 from profhmm.core.errors import OptionError
 from profhmm.core.sequences import SequenceBlock
 from profhmm.core.threads import Progress, no_progress
@@ -48,15 +47,9 @@ class Training:
 
 
 def _alphabet_of(block: SequenceBlock) -> Alphabet:
-    if alphabet := guess_alphabet(block.letters):
-        return alphabet
-    letters = set(block.letters.tobytes().upper())
-    alphabet = AMINO if letters - set(b"ACGTUN") else RNA if ord("U") in letters else DNA
-    _LOG.warning(
-        "%s: too short to tell its alphabet, so taken as %s; --amino, --dna or --rna sets it",
-        *(block.source, alphabet),
+    return guess_alphabet(block.letters) or likelier_alphabet(
+        set(block.letters.tobytes().upper()), block.source
     )
-    return alphabet
 
 
 def train(
@@ -81,15 +74,12 @@ def train(
 
     `output`, `alignment` and `history` name files for the parts of the result. `keep_length` keeps
     the nodes of `init`. The last round of Baum-Welch ends after `max_iterations`, or when one gains
-    less than `tolerance` nats per sequence and node. `alphabet` and `ere` are those of `build`, and `seed`
-    picks the samples of a large family.
+    less than `tolerance` nats per sequence and node. `alphabet` and `ere` are those of
+    `build`, and `seed` picks the samples of a large family.
     """
     settings = TrainSettings(keep_length, max_iterations, tolerance, ere, seed)
     check_format(outformat)
-    if alphabet not in (None, *ALPHABETS):
-        raise OptionError(f"alphabet is {alphabet!r}; expected one of {', '.join(ALPHABETS)}")
-    if name is not None and not re.fullmatch(r"\S+", name):
-        raise OptionError(f"name is {name!r}; expected one word")
+    check_name_and_alphabet(name, alphabet)
     if keep_length and init is None:
         raise OptionError("there is no length to keep without a profile; give one with --init")
     paths = [path if isinstance(path, str | os.PathLike) else None for path in (sequences, init)]

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from profhmm.cli.build import Amino, Dna, Rna, chosen_alphabet
 from profhmm.cli.options import Cpu, Output, progress_bar
-from profhmm.core.errors import OptionError
 
 
 def train(
@@ -27,9 +27,9 @@ def train(
         str | None,
         Option("-n", "--name", metavar="NAME", help="[default: that of --init, or of the file]"),
     ] = None,
-    amino: Annotated[bool, Option("--amino", help="The input is protein.")] = False,
-    dna: Annotated[bool, Option("--dna", help="The input is DNA.")] = False,
-    rna: Annotated[bool, Option("--rna", help="The input is RNA.")] = False,
+    amino: Amino = False,
+    dna: Dna = False,
+    rna: Rna = False,
     keep_length: Annotated[
         bool, Option("--keep-length", help="Neither add nodes to --init nor remove any.")
     ] = False,
@@ -49,8 +49,6 @@ def train(
     """Train a profile on unaligned sequences."""
     from profhmm.api import train as api
 
-    if amino + dna + rna > 1:
-        raise OptionError("give only one of --amino, --dna and --rna")
     with progress_bar("training") as progress:
         api.train(
             sequences,
@@ -60,7 +58,7 @@ def train(
             outformat=outformat.lower(),
             history=history,
             name=name,
-            alphabet="amino" if amino else "dna" if dna else "rna" if rna else None,
+            alphabet=chosen_alphabet(amino, dna, rna),
             keep_length=keep_length,
             max_iterations=max_iterations,
             tolerance=tolerance,

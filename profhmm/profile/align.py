@@ -7,6 +7,7 @@ import numpy as np
 from profhmm.core.errors import InputError
 from profhmm.core.sequences import SequenceBlock
 from profhmm.core.threads import Progress, no_progress, ordered_map
+from profhmm.profile.best_path import best_path, viterbi_table
 from profhmm.profile.decode import Stretches, decode
 from profhmm.profile.layout import Paths
 from profhmm.profile.scores import ProfileScores
@@ -14,6 +15,8 @@ from profhmm.profile.stripes import stripe_odds
 
 MAX_CELLS_PER_SEQUENCE = 4_000_000_000  # residues x nodes
 _CELLS_PER_BATCH = 1 << 22
+_MOST_NATS_PER_MATCH = 10  # twice what a rare residue can score
+_LONGEST_WHOLE = 10_000  # residues; a longer sequence is decoded around its Viterbi path
 
 
 def check_cells(sequences: SequenceBlock, nodes: int) -> None:
@@ -32,6 +35,14 @@ def batches(starts: np.ndarray, nodes: int) -> list[slice]:
     return [slice(*ends) for ends in pairwise([*firsts.tolist(), starts.size - 1])]
 
 
+def _window(scores: ProfileScores, residues: np.ndarray) -> tuple[int, int]:
+    """The stretch of a long sequence that holds its best domain, with room on both sides."""
+    inside = np.flatnonzero(best_path(viterbi_table(scores), residues))
+    first, last = (int(inside[0]), int(inside[-1])) if inside.size else (0, 0)
+    room = len(scores.entry) // 2
+    return max(first - room, 0), min(last + room, residues.size)
+
+
 def accurate_paths(
     scores: ProfileScores,
     residues: np.ndarray,
@@ -39,21 +50,39 @@ def accurate_paths(
     cpu: int | None,
     progress: Progress = no_progress,
 ) -> tuple[Paths, np.ndarray]:
-    """The maximum-expected-accuracy paths of the sequences residues[starts[n]:starts[n + 1]], and
-    their Forward scores in nats."""
-    nats = np.full(starts.size - 1, -np.inf)
-    stripes, lengths = stripe_odds(scores), np.diff(starts)
-    states, confidence = np.zeros(residues.size, np.int32), np.zeros(residues.size, np.float32)
+    """Maximum-expected-accuracy paths, and Forward scores in nats.
 
-    def fill(batch: slice) -> float:
+    Sequence n is residues[starts[n]:starts[n + 1]].
+    """
+    stripes, lengths = stripe_odds(scores), np.diff(starts)
+    states, confidence = np.zeros(residues.size, np.int32), np.ones(residues.size, np.float32)
+    nats = np.full(lengths.size, -np.inf)
+    # Copies of the domain can send decoding to log space, whose tables hold every cell.
+    is_long = lengths > max(_LONGEST_WHOLE, 4 * len(scores.entry))
+
+    def fill(n: np.ndarray, firsts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """Decode a stretch of each of these sequences, and count its matches."""
+        found = decode(scores, stripes, residues, Stretches(0 * n, firsts, ends, lengths[n]))
+        nats[n], bounds = found.scores, found.path_starts
+        for first, (at, end) in zip(firsts.tolist(), pairwise(bounds.tolist()), strict=True):
+            states[first : first + end - at] = found.paths[at:end]
+            confidence[first : first + end - at] = found.confidence[at:end]
+        return np.add.reduceat(found.paths > 0, bounds[:-1], dtype=np.int32)
+
+    def fill_batch(batch: slice) -> float:
         n = batch.start + np.flatnonzero(lengths[batch])
-        stretches = Stretches(np.zeros_like(n), starts[n], starts[n + 1], lengths[n])
-        found = decode(scores, stripes, residues, stretches)
-        own = slice(starts[batch.start], starts[batch.stop])
-        states[own], confidence[own], nats[n] = found.paths, found.confidence, found.scores
+        whole = n[~is_long[n]]
+        matches = fill(whole, starts[whole], starts[whole + 1])
+        # Among equal copies each residue is likelier in a flank, so the path would take none.
+        tied = whole[nats[whole] > _MOST_NATS_PER_MATCH * matches]
+        for one in [*n[is_long[n]], *tied]:
+            own = slice(starts[one], starts[one + 1])
+            states[own], confidence[own] = 0, 1
+            first, end = _window(scores, residues[own])
+            fill(np.array([one]), np.array([own.start + first]), np.array([own.start + end]))
         return batch.stop / lengths.size
 
-    for done in ordered_map(fill, batches(starts, len(scores.entry)), cpu):
+    for done in ordered_map(fill_batch, batches(starts, len(scores.entry)), cpu):
         progress(done)
     return Paths(states, confidence), nats
 
@@ -66,8 +95,6 @@ def viterbi_paths(
     progress: Progress = no_progress,
 ) -> Paths:
     """The likeliest paths, in local mode."""
-    from profhmm.profile.best_path import best_path, viterbi_table
-
     table, states = viterbi_table(scores), np.zeros(residues.size, np.int32)
 
     def fill(batch: slice) -> float:

@@ -74,8 +74,13 @@ def _place(
             at = end
 
 
-def _marks(probabilities: np.ndarray) -> np.ndarray:
-    return _CONFIDENCE_MARKS[np.clip(probabilities * 10 + 0.5, 0, 10).astype(np.uint8)]
+@kernel
+def _mark(states: np.ndarray, confidence: np.ndarray, marks: np.ndarray, sums: np.ndarray) -> None:
+    """A character for each confidence, and [node, 2] the sum and number of those of its matches."""
+    for i in range(states.size):
+        marks[i] = _CONFIDENCE_MARKS[min(max(int(confidence[i] * 10 + 0.5), 0), 10)]
+        sums[max(states[i], 0), 0] += confidence[i]
+        sums[max(states[i], 0), 1] += 1
 
 
 def alignment_from_paths(
@@ -118,9 +123,11 @@ def alignment_from_paths(
         source=sequences.source,
     )
     if paths.confidence is not None:
-        marks, node = _marks(paths.confidence), np.maximum(states, 0).astype(np.intp)
+        marks, sums = np.empty_like(lower), np.zeros((nodes + 1, 2))
+        _mark(states, paths.confidence, marks, sums)
         alignment.posteriors = matrix(line(_PAD), marks, marks)
-        used = np.bincount(node, minlength=nodes + 1)[1:]
-        means = np.bincount(node, paths.confidence, nodes + 1)[1:] / np.maximum(used, 1)
-        alignment.posterior_consensus = line(np.where(used, _marks(means), _PAD)).tobytes().decode()
+        (totals, used), consensus = sums[1:].T, np.empty(nodes, np.uint8)
+        means = (totals / np.maximum(used, 1)).astype(np.float32)
+        _mark(np.zeros(nodes, np.int32), means, consensus, np.zeros((1, 2)))
+        alignment.posterior_consensus = line(np.where(used, consensus, _PAD)).tobytes().decode()
     return alignment

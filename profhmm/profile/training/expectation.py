@@ -26,7 +26,7 @@ from profhmm.profile.scores import ProfileScores, configure, null_score
 from profhmm.profile.stripes import stripe_odds
 from profhmm.profile.training.tally import CONTINUED, EMITTED, FIRST, INSERTED, LAST, OPENED, tally
 
-FRAGMENT_SHARE = 0.1  # of sequences that lack the start of the domain, and likewise the end
+FRAGMENT_SHARE = 0.05  # of sequences that lack the start of the domain, and likewise the end
 
 
 def _fragment_weight(nodes: int) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 from profhmm.core.alphabets import Alphabet
 from profhmm.profile.model import background
 from profhmm.profile.single import substitution_probabilities
+from profhmm.profile.training.guide_tree import merge_order, sequence_distances
 from profhmm.profile.training.pairing import (
     ENDS,
     GAP_AFTER,
@@ -25,15 +26,8 @@ _SMOOTHING_KINDS = 4.0  # and half as much when columns hold so many more kinds 
 _SIZE_POWER = 0.6  # a cluster weighs less than its members, who are alike
 _OCCUPANCY_POWER = 0.8
 _LEAST_OCCUPANCY = 0.02  # emptier columns are dropped, which bounds the width
-
-
-class GapCosts(NamedTuple):
-    """Nats, for full columns."""
-
-    open: float = 4.3
-    extend: float = 0.2
-    open_end: float = 3.0
-    extend_end: float = 0.06
+# Nats, for full columns: gaps inside, and at an end.
+_OPEN, _EXTEND, _OPEN_END, _EXTEND_END = 4.3, 0.2, 3.0, 0.06
 
 
 class _Cluster(NamedTuple):
@@ -43,14 +37,14 @@ class _Cluster(NamedTuple):
     coverage: np.ndarray  # [column]: the share of the rows that have begun and not ended
 
 
-def _end_weights(filled: np.ndarray, costs: GapCosts) -> np.ndarray:
+def _end_weights(filled: np.ndarray) -> np.ndarray:
     skipped = np.cumsum(filled) - filled
-    return np.exp(-costs.open_end * np.minimum(skipped, 1) - costs.extend_end * skipped)
+    return np.exp(-_OPEN_END * np.minimum(skipped, 1) - _EXTEND_END * skipped)
 
 
 class _Merger:
-    def __init__(self, alphabet: Alphabet, costs: GapCosts) -> None:
-        self._alphabet, self._costs = alphabet, costs
+    def __init__(self, alphabet: Alphabet) -> None:
+        self._alphabet = alphabet
         self._background = background(alphabet)
         self._substitutions = substitution_probabilities(alphabet)[: alphabet.size]
         in_loops = np.array([residue in _LOOP_RESIDUES for residue in alphabet.residues])
@@ -73,11 +67,11 @@ class _Merger:
 
         bonus = np.convolve(seen @ self._loop_bonus, _LOOP_WINDOW)[2:-2]
         weights = np.ones((5, filled.size))
-        weights[GAP_EDGE] = np.exp((bonus - self._costs.open) / 2 * occupancy)
-        weights[IN_GAP] = np.exp(-self._costs.extend * occupancy)
+        weights[GAP_EDGE] = np.exp((bonus - _OPEN) / 2 * occupancy)
+        weights[IN_GAP] = np.exp(-_EXTEND * occupancy)
         weights[GAP_AFTER, :-1] = np.exp((bonus[:-1] + bonus[1:]) / 2)
-        weights[STARTS] = _end_weights(filled, self._costs)
-        weights[ENDS, ::-1] = _end_weights(filled[::-1], self._costs)
+        weights[STARTS] = _end_weights(filled)
+        weights[ENDS, ::-1] = _end_weights(filled[::-1])
         return emissions, (occupancy**_OCCUPANCY_POWER).astype(np.float32), weights
 
     def merge(self, a: _Cluster, b: _Cluster) -> _Cluster:
@@ -102,19 +96,15 @@ class _Merger:
 
 
 def progressive_alignment(
-    residues: np.ndarray,
-    starts: np.ndarray,
-    alphabet: Alphabet,
-    merges: list[tuple[int, int]],
-    costs: GapCosts,
+    residues: np.ndarray, starts: np.ndarray, alphabet: Alphabet
 ) -> np.ndarray:
     """[sequence, column] codes. Residues in nearly empty columns are left out."""
-    merger = _Merger(alphabet, costs)
+    merger = _Merger(alphabet)
     clusters = {
         index: merger.leaf(index, residues[first:end])
         for index, (first, end) in enumerate(pairwise(starts))
     }
-    for a, b in merges:
+    for a, b in merge_order(sequence_distances(residues, starts)):
         clusters[a] = merger.merge(clusters[a], clusters.pop(b))
     (root,) = clusters.values()
     return np.ascontiguousarray(root.codes[np.argsort(root.members)])

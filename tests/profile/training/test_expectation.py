@@ -1,4 +1,5 @@
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -86,9 +87,12 @@ def test_vector_tally_agrees_with_log_space(nodes):
     assert_agrees_with_log_space(profile, sequences, random.random(len(sequences)))
 
 
-def test_two_strong_copies_go_to_log_space():
+def test_two_strong_copies_go_to_log_space(monkeypatch):
+    spy = Mock(wraps=tally_in_log_space)
+    monkeypatch.setattr("profhmm.profile.training.tally.tally_in_log_space", spy)
     profile = random_profile(np.random.default_rng(0), 400, AMINO, 0.001)
     firm = normalised_transitions(np.tile([1, 1e-3, 1e-3, 1, 1e-3, 1, 1e-3], (401, 1)))
     consensus = profile.match[1:].argmax(axis=1).astype(np.uint8)
     sequences = [np.append(consensus[:-20], consensus), consensus]
     assert_agrees_with_log_space(replace(profile, transitions=firm), sequences, np.ones(2))
+    assert spy.call_count == 1

@@ -1,0 +1,72 @@
+"""Where a profile lies in each sequence, and how much each sequence weighs in training."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from profhmm.core.sequences import SequenceBlock, offsets
+from profhmm.native.kernel import kernel
+from profhmm.profile.align import accurate_paths
+from profhmm.profile.model import Profile
+from profhmm.profile.scores import null_score
+from profhmm.profile.training.expectation import training_scores
+from profhmm.profile.weights import position_based_weights
+
+_MARGIN = 50  # residues of each flank that training sees
+
+
+class Domains(NamedTuple):
+    """Sequences cut down to their domains and a margin."""
+
+    block: SequenceBlock
+    states: np.ndarray  # of each residue, as in `Paths`
+    weights: np.ndarray  # they sum to the number of members, or to 1
+    members: int  # sequences that the profile explains better than the null model does
+
+
+def _between(values: np.ndarray, firsts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    runs = np.diff(np.column_stack([firsts, ends]).ravel(), prepend=0, append=values.size)
+    return values[np.repeat(np.arange(runs.size) % 2 == 1, runs)]
+
+
+def stretches(block: SequenceBlock, firsts: np.ndarray, ends: np.ndarray) -> SequenceBlock:
+    """Nameless sequences letters[firsts[n]:ends[n]], which are in order and do not overlap."""
+    letters, nameless = _between(block.letters, firsts, ends), np.zeros(firsts.size + 1, np.int64)
+    return SequenceBlock(block.source, letters, offsets(ends - firsts), b"", nameless)
+
+
+@kernel
+def _matches(
+    residues: np.ndarray,
+    starts: np.ndarray,
+    states: np.ndarray,
+    codes: np.ndarray,
+    spans: np.ndarray,
+) -> None:
+    """Fill [sequence, node - 1] codes, and the first and last matched residue of each sequence."""
+    for n in range(len(codes)):
+        spans[0, n], spans[1, n] = starts[n + 1] - 1, starts[n]
+        for i in range(starts[n], starts[n + 1]):
+            if states[i] > 0:
+                codes[n, states[i] - 1] = residues[i]
+                spans[0, n], spans[1, n] = min(spans[0, n], i), i
+        spans[0, n] = min(spans[0, n], spans[1, n])
+
+
+def find_domains(profile: Profile, block: SequenceBlock, cpu: int | None) -> Domains:
+    """Of sequences that all have residues."""
+    alphabet, starts = profile.alphabet, block.starts
+    residues = block.encode(alphabet)
+    (states, _), nats = accurate_paths(training_scores(profile), residues, starts, cpu)
+    codes = np.full((len(block), profile.length), alphabet.gap, np.uint8)
+    spans = np.empty((2, len(block)), np.int64)
+    _matches(residues, starts, states, codes, spans)
+    firsts = np.maximum(spans[0] - _MARGIN, starts[:-1])
+    ends = np.minimum(spans[1] + 1 + _MARGIN, starts[1:])
+
+    # A stray sequence is unlike all others, which would give it the largest weight of all.
+    is_member = 1 / (1 + np.exp(np.clip(null_score(block.lengths) - nats, -30, 30)))
+    weights = (position_based_weights(codes, alphabet) + 1e-6) * is_member
+    weights *= max(is_member.sum(), 1) / weights.sum()
+    cut = stretches(block, firsts, ends)
+    return Domains(cut, _between(states, firsts, ends), weights, int((is_member > 0.5).sum()))
