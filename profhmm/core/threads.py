@@ -4,7 +4,8 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from threading import Lock
+from typing import Any, Generic, TypeVar
 
 from profhmm.core.errors import OptionError
 
@@ -17,6 +18,21 @@ Progress = Callable[[float | None], None]
 
 def no_progress(done: float | None) -> None:
     """The default `Progress`."""
+
+
+class lazy(Generic[Result]):
+    """A property made on first use, once. Before Python 3.12, `functools.cached_property` makes
+    all instances share one lock, and from then on it takes none."""
+
+    def __init__(self, make: Callable[[Any], Result]) -> None:
+        self._make = make
+
+    def __get__(self, owner: Any, _: type | None = None) -> Result:
+        name, made = self._make.__name__, vars(owner)
+        with made.setdefault(f"{name}_lock", Lock()):
+            if name not in made:
+                made[name] = self._make(owner)
+            return made[name]
 
 
 def thread_count(cpu: int | None) -> int:

@@ -1,7 +1,7 @@
 """A Plan 7 profile as probabilities."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from profhmm.native.kernel import kernel
 MATCH, INSERT, DELETE = range(3)
 
 MAX_NODES = 100_000
+Number = TypeVar("Number")
 
 # Swiss-Prot 50.8 residue frequencies: the null model that Pfam's cutoffs assume (Eddy, HMMER 3).
 _AMINO_BACKGROUND = np.array(
@@ -49,13 +50,13 @@ def match_occupancy(transitions: np.ndarray, starts: np.ndarray, occupancy: np.n
             occupancy[row] = used
 
 
-class Calibration(NamedTuple):
+class Calibration(NamedTuple, Generic[Number]):
     """Where the scores of random sequences lie, in bits."""
 
-    ungapped_location: float  # Gumbel mu
-    viterbi_location: float  # Gumbel mu
-    forward_location: float  # tau, the origin of the exponential tail
-    slope: float  # lambda, shared by all three
+    ungapped_location: Number  # Gumbel mu
+    viterbi_location: Number  # Gumbel mu
+    forward_location: Number  # tau, the origin of the exponential tail
+    slope: Number  # lambda, shared by all three
 
 
 @dataclass(eq=False)
@@ -70,7 +71,7 @@ class Profile:
     accession: str = ""
     description: str = ""
     cutoffs: dict[str, tuple[float, float]] = field(default_factory=dict)  # "GA": (target, domain)
-    calibration: Calibration | None = None
+    calibration: Calibration[float] | None = None
     sequence_count: int | None = None
     effective_count: float | None = None
     max_length: int | None = None  # of a nucleotide hit, bar a negligible tail

@@ -1,5 +1,6 @@
 """Profiles configured for comparison with sequences: emission scores, entries and flanks."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from profhmm.profile.model import (
     match_occupancy,
 )
 
+LN2 = math.log(2)  # nats in a bit
 IMPOSSIBLE = -1000.0  # nats; finite, so that it can be averaged and rounded
 
 

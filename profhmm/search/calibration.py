@@ -7,10 +7,10 @@ import numpy as np
 
 from profhmm.core.alphabets import Alphabet
 from profhmm.profile.model import Calibration, Profile, background
-from profhmm.profile.scores import null_score
+from profhmm.profile.scores import LN2, null_score
 from profhmm.search.forward import forward_scores
 from profhmm.search.generator import first_numbers
-from profhmm.search.group import LN2, ProfileGroup
+from profhmm.search.group import ProfileGroup
 from profhmm.search.ungapped import best_segments
 from profhmm.search.viterbi import Pairs
 
@@ -66,7 +66,7 @@ def calibrate(profile: Profile) -> Profile:
         elif stage == 1:
             nats = group.viterbi_scores(residues, pairs, everything)
         else:
-            nats = forward_scores(group.odds, residues, pairs)
+            nats = forward_scores(group.local.odds, residues, pairs)
         score = (nats - null_score(np.diff(starts))) / LN2
         bits.append(np.nan_to_num(score, posinf=_HIGHEST_BITS, neginf=-_HIGHEST_BITS))
 

@@ -11,6 +11,7 @@ SAMPLES = 200
 SAMPLE, FIRST, LAST, FIRST_NODE, LAST_NODE, _NEXT, _QUEUE = range(7)
 DOMAIN_COLUMNS = 7
 _MIN_OVERLAP = 0.8  # of the shorter
+SHORTEST_DOMAIN = 5  # nodes; a shorter one overlaps nothing by that measure, not even itself
 _MAX_DIAGONAL_SHIFT = 4
 _MIN_SUPPORT = 0.25  # share of the samples that have a domain in the cluster
 _MIN_END_SUPPORT = 0.02  # share of those that must agree on an end

@@ -7,8 +7,7 @@ import numpy as np
 from profhmm.core.alphabets import Alphabet
 from profhmm.native.kernel import kernel
 from profhmm.profile.decode import Decoded, Stretches, decode
-from profhmm.profile.scores import ProfileScores
-from profhmm.profile.stripes import Stripes
+from profhmm.search.modes import Mode
 from profhmm.search.regions import Regions, find_regions
 from profhmm.search.sampling import split_regions
 from profhmm.search.viterbi import Pairs
@@ -25,7 +24,18 @@ class Envelopes(NamedTuple):
     corrections: np.ndarray  # nats that composition explains; NaN until a lone domain is aligned
     regions: Regions
     sampled_corrections: np.ndarray  # [pair]: the total over its regions with several domains
+    forward: np.ndarray  # [pair]: the multi-hit score, nats
     expected: np.ndarray  # [pair]: the expected number of domains
+
+
+class Aligned(NamedTuple):
+    """Envelopes with their paths."""
+
+    stretches: Stretches
+    decoded: Decoded
+    # [envelope, FIRST_NODE..CORRECTION]. The correction is its score under the mean composition
+    # of the states that explain it.
+    summary: np.ndarray
 
 
 def code_averaging(alphabet: Alphabet) -> np.ndarray:
@@ -34,14 +44,19 @@ def code_averaging(alphabet: Alphabet) -> np.ndarray:
 
 
 def find_envelopes(
-    scores: ProfileScores, stripes: Stripes, alphabet: Alphabet, residues: np.ndarray, pairs: Pairs
-) -> Envelopes:
-    regions, expected = find_regions(stripes, residues, pairs)
+    mode: Mode, residues: np.ndarray, pairs: Pairs, needed: np.ndarray
+) -> Envelopes | None:
+    """Those of the pairs whose Forward score reaches the nats `needed`, if there are any."""
+    if needed.size == 0:
+        return None
+    regions, forward, expected = find_regions(mode.odds, residues, pairs, needed)
+    if regions.pairs.size == 0:
+        return None
     lengths, several, lone = pairs.stops - pairs.starts, regions.several, ~regions.several
     owners = regions.pairs[several]
     crowded = Pairs(pairs.profiles[owners], regions.starts[several], regions.stops[several])
     split, sampled = split_regions(
-        scores, stripes, residues, crowded, lengths[owners], code_averaging(alphabet)
+        mode.scores, mode.odds, residues, crowded, lengths[owners], code_averaging(mode.alphabet)
     )
     columns = [
         np.concatenate([regions.pairs[lone], owners[split.regions]]),
@@ -53,7 +68,7 @@ def find_envelopes(
     owner, starts, stops, corrections = (column[order] for column in columns)
     stretches = Stretches(pairs.profiles[owner], starts, stops, lengths[owner])
     by_pair = np.bincount(owners, sampled, lengths.size)
-    return Envelopes(owner, stretches, corrections, regions, by_pair, expected)
+    return Envelopes(owner, stretches, corrections, regions, by_pair, forward, expected)
 
 
 @kernel
@@ -76,20 +91,12 @@ def _summarise(
                     summary[FIRST_NODE], summary[FIRST_MATCH] = summary[LAST_NODE], i
 
 
-def align_envelopes(
-    scores: ProfileScores,
-    stripes: Stripes,
-    alphabet: Alphabet,
-    residues: np.ndarray,
-    stretches: Stretches,
-) -> tuple[Decoded, np.ndarray]:
-    """The paths, and a summary [envelope, FIRST_NODE..CORRECTION].
-
-    The correction is the envelope's score under the mean composition of the states that explain it.
-    """
-    decoded = decode(scores, stripes, residues, stretches)
-    excess = decoded.mean_odds[:, None, : alphabet.size] - 1
-    odds = 1 + (excess * code_averaging(alphabet)).sum(axis=2)
+def align_envelopes(mode: Mode, residues: np.ndarray, stretches: Stretches) -> Aligned:
+    decoded = decode(mode.scores, mode.odds, residues, stretches)
+    excess = decoded.mean_odds[:, None, : mode.alphabet.size] - 1
+    odds = 1 + (excess * code_averaging(mode.alphabet)).sum(axis=2)
     summary = np.zeros((len(odds), CORRECTION + 1))
     _summarise(decoded, residues, stretches.starts, np.log(np.maximum(odds, 1e-30)), summary)
-    return decoded, summary
+    if mode.glocal:
+        summary[:, FIRST_NODE], summary[:, LAST_NODE] = 1, mode.odds.lengths[stretches.profiles]
+    return Aligned(stretches, decoded, summary)

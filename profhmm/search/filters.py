@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from profhmm.profile.scores import null_score
+from profhmm.profile.scores import LN2, null_score
 from profhmm.search.bias import bias_scores
-from profhmm.search.forward import forward_scores
-from profhmm.search.group import LN2, ProfileGroup
+from profhmm.search.group import ProfileGroup
 from profhmm.search.settings import Filters
 from profhmm.search.ungapped import best_segments
 from profhmm.search.viterbi import Pairs
@@ -31,7 +30,7 @@ class Bars(NamedTuple):
 
 
 def filter_bars(group: ProfileGroup, filters: Filters) -> Bars:
-    stats = group.calibration
+    stats = group.local.calibration
     usual = _NUCLEOTIDE_P_VALUES if group.alphabet.is_nucleic else _PROTEIN_P_VALUES
     first, second, third = (p or default for p, default in zip(filters, usual, strict=False))
 
@@ -73,7 +72,10 @@ def seed_pairs(
 def filter_pairs(
     group: ProfileGroup, residues: np.ndarray, pairs: Pairs, segments: np.ndarray, bars: Bars
 ) -> tuple[Pairs, np.ndarray]:
-    """The pairs that pass the later filters, and their Forward scores in nats."""
+    """The pairs that pass the bias and Viterbi filters, and the Forward score that each needs.
+
+    That last filter is a step of `find_regions`, which goes on from its rows.
+    """
     lengths = pairs.stops - pairs.starts
     nulls = [null_score(lengths)] * 3
     if bars.bias:
@@ -88,7 +90,4 @@ def filter_pairs(
     if (unsure := np.flatnonzero(passed & (ungapped < ample))).size:
         needed = (nulls[1] + bars.viterbi[pairs.profiles])[unsure]
         passed[unsure] = group.viterbi_scores(residues, pairs.take(unsure), needed) >= needed
-    needed, pairs = (nulls[2] + bars.forward[pairs.profiles])[passed], pairs.take(passed)
-    forward = forward_scores(group.odds, residues, pairs) if needed.size else needed
-    passed = (forward >= needed) & np.isfinite(forward)
-    return pairs.take(passed), forward[passed]
+    return pairs.take(passed), (nulls[2] + bars.forward[pairs.profiles])[passed]

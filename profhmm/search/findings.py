@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from profhmm.profile.decode import Decoded, Stretches
 from profhmm.search.display import domain_alignments
-from profhmm.search.domains import ACCURACY, FIRST_MATCH, FIRST_NODE, LAST_MATCH, LAST_NODE
+from profhmm.search.domains import ACCURACY, FIRST_MATCH, FIRST_NODE, LAST_MATCH, LAST_NODE, Aligned
 from profhmm.search.group import ProfileGroup
 from profhmm.search.hits import DomainAlignment
 from profhmm.search.targets import Targets
@@ -31,14 +30,6 @@ class Findings(NamedTuple):
     domains: np.ndarray
     names: list[tuple[str, str]]  # each hit's target and its description
     alignments: list[DomainAlignment] | None
-
-
-class Aligned(NamedTuple):
-    """Envelopes with their paths."""
-
-    stretches: Stretches
-    decoded: Decoded
-    summary: np.ndarray
 
 
 def gather(

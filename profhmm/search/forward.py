@@ -1,4 +1,4 @@
-"""Multi-hit Forward scores of many pairs."""
+"""Forward scores of many pairs."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from profhmm.profile.scaled import (
     forward_score,
     start_forward,
 )
-from profhmm.profile.scores import Flanks, multi_hit
+from profhmm.profile.scores import Flanks, multi_hit, single_hit
 from profhmm.profile.stripes import Stripes
 from profhmm.search.viterbi import Pairs
 
@@ -44,6 +44,7 @@ def _score_all(
     stripes: Stripes,
     residues: np.ndarray,
     pairs: Pairs,
+    one_domain: bool,
     buffer: np.ndarray,
     flanks: np.ndarray,
     out: np.ndarray,
@@ -53,13 +54,16 @@ def _score_all(
     for n in range(out.size):
         p, target = pairs.profiles[n], residues[pairs.starts[n] : pairs.stops[n]]
         table = stripes.table[stripes.starts[p] : stripes.starts[p + 1]]
-        out[n] = run_forward(table, target, multi_hit(target.size), buffer, no_matrix, flanks)
+        model = single_hit(target.size) if one_domain else multi_hit(target.size)
+        out[n] = run_forward(table, target, model, buffer, no_matrix, flanks)
     swap_float_mode(mode)
 
 
-def forward_scores(stripes: Stripes, residues: np.ndarray, pairs: Pairs) -> np.ndarray:
+def forward_scores(
+    stripes: Stripes, residues: np.ndarray, pairs: Pairs, one_domain: bool = False
+) -> np.ndarray:
     """Nats."""
     out = np.empty(pairs.profiles.size)
     flanks = np.empty(((pairs.stops - pairs.starts).max(initial=0) + 1, FLANK_COLUMNS))
-    _score_all(stripes, residues, pairs, state_buffer(stripes), flanks, out)
+    _score_all(stripes, residues, pairs, one_domain, state_buffer(stripes), flanks, out)
     return out

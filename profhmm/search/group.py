@@ -1,27 +1,22 @@
 """Profiles that are searched together, with the tables and scores of each filter."""
 
-import math
-import threading
-from collections.abc import Callable, Sequence
-from functools import wraps
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Sequence
 
 import numpy as np
 
-from profhmm.profile.model import Calibration, Profile, background
-from profhmm.profile.scores import ProfileScores, configure, null_score
-from profhmm.profile.stripes import Stripes, stripe, stripe_odds
+from profhmm.core.threads import lazy
+from profhmm.profile.model import Profile
+from profhmm.profile.scores import configure, null_score
+from profhmm.profile.stripes import Stripes, stripe
 from profhmm.search.bias import composition_odds
 from profhmm.search.hits import ProfileInfo
+from profhmm.search.modes import Mode
 from profhmm.search.ungapped import THIRDS_PER_NAT, in_thirds, ungapped_table
 from profhmm.search.viterbi import CEILING, UNITS_PER_NAT, Pairs, best_ends, stripe_words
 
-LN2 = math.log(2)
 _FLANK_LOOPS = 3.0  # nats that the filters charge for all flank loops together
 _REPEAT_THIRDS, _REPEAT_UNITS = -3, -500  # one bit, for either way out of a domain
 _HMMER_BYTE_ROOM = 65  # thirds of a bit between HMMER's zero and the top of a byte
-_LENGTH_ODDS = 1.5  # the most by which a profile favours a target's length over the null model
-Made = TypeVar("Made")
 
 
 def _rounded(nats: np.ndarray, units: float) -> np.ndarray:
@@ -33,59 +28,12 @@ def _move(lengths: np.ndarray, units: float) -> np.ndarray:
     return _rounded(np.log(3 / (lengths + 3)), units)
 
 
-class Mode(NamedTuple):
-    """Profiles configured for local or glocal domains, with the tail of their random scores."""
-
-    scores: ProfileScores
-    stripes: Callable[[], Stripes]
-    location: np.ndarray  # bits
-    slope: np.ndarray
-
-    @property
-    def odds(self) -> Stripes:
-        return self.stripes()
-
-    def p_values(self, bits: np.ndarray, profiles: np.ndarray) -> np.ndarray:
-        return np.exp(-self.slope[profiles] * np.maximum(bits - self.location[profiles], 0))
-
-    def bits_for(self, p_values: np.ndarray) -> np.ndarray:
-        bits = self.location - np.log(np.clip(p_values, 1e-320, 1)) / self.slope
-        return np.where(p_values < 1, bits, -np.inf)
-
-
-def _glocal_location(profile: Profile) -> float:
-    """A bound that needs no simulation: P(score >= s) <= 2^(location - s).
-
-    A score is a likelihood ratio, so its density among random sequences is 2^-s times its density
-    among the profile's own. That is near normal, and its peak follows from the emissions' variance.
-    """
-    emissions = np.maximum(profile.match[1:], 1e-12)
-    bits = np.log2(emissions / background(profile.alphabet))
-    variance = (emissions * bits**2).sum() - ((emissions * bits).sum(axis=1) ** 2).sum()
-    peak = 1 / (LN2 * math.sqrt(2 * math.pi * max(variance, 1e-6)))
-    return math.log2(_LENGTH_ODDS * min(peak, 1))
-
-
-def _lazy(make: Callable[["ProfileGroup"], Made]) -> Callable[["ProfileGroup"], Made]:
-    """Made on first use. `cached_property` would make all groups' threads share one lock."""
-
-    @wraps(make)
-    def get(group: "ProfileGroup") -> Made:
-        with group.lock:
-            if make not in group.made:
-                group.made[make] = make(group)
-            return group.made[make]
-
-    return get
-
-
 class ProfileGroup:
     """Scores are in nats unless a name says otherwise. A score past a filter's range is +inf."""
 
     def __init__(self, profiles: Sequence[Profile]) -> None:
         self.profiles, self.alphabet = profiles, profiles[0].alphabet
         self.infos = [ProfileInfo.of(profile) for profile in profiles]
-        self.lock, self.made = threading.RLock(), dict[object, Any]()
         self.scores = configure(profiles)
         rows = self.scores.starts
         self.lengths = np.diff(rows) - 1
@@ -97,34 +45,19 @@ class ProfileGroup:
         largest = np.maximum.reduceat(self._thirds.ravel(), rows[:-1] * self._thirds.shape[1])
         self._overflow_thirds = _HMMER_BYTE_ROOM - np.maximum(largest, 0).astype(np.int64)
 
-    @property
-    @_lazy
-    def odds(self) -> Stripes:
-        return stripe_odds(self.scores)
-
-    @property
-    @_lazy
+    @lazy
     def _words(self) -> Stripes:
         return stripe_words(self.scores)
 
-    @property
-    @_lazy
+    @lazy
     def _ungapped_words(self) -> Stripes:
         return stripe(self.scores.starts, self._thirds.astype(np.int16))
 
-    @property
-    @_lazy
-    def calibration(self) -> Any:
-        """A `Calibration` of arrays over the profiles."""
-        return Calibration(*np.array([profile.calibration for profile in self.profiles]).T)
-
-    @property
-    @_lazy
+    @lazy
     def composition_odds(self) -> np.ndarray:
         return composition_odds(self.alphabet, np.array([p.composition for p in self.profiles]))
 
-    @property
-    @_lazy
+    @lazy
     def marks(self) -> np.ndarray:
         """[consensus, RF or structure; row] as ASCII."""
         lines = [
@@ -135,20 +68,16 @@ class ProfileGroup:
             [np.frombuffer(line.encode("ascii", "replace"), np.uint8) for line in lines]
         )
 
-    @property
+    @lazy
     def local(self) -> Mode:
-        stats = self.calibration
-        return Mode(self.scores, lambda: self.odds, stats.forward_location, stats.slope)
+        return Mode(self.profiles, self.scores)
 
-    @property
-    @_lazy
-    def glocal(self) -> Mode:
-        scores = configure(self.profiles, glocal=True)
-        stripes, location = (
-            stripe_odds(scores, np.float64),
-            list(map(_glocal_location, self.profiles)),
-        )
-        return Mode(scores, lambda: stripes, np.array(location), np.full(len(location), LN2))
+    @lazy
+    def _glocal(self) -> Mode:
+        return Mode(self.profiles, configure(self.profiles, glocal=True), glocal=True)
+
+    def mode(self, glocal: bool) -> Mode:
+        return self._glocal if glocal else self.local
 
     def window_bars(self, nats: np.ndarray) -> np.ndarray:
         """The segment, in thirds of a bit, that scores `nats` in a window of the longest hit."""
@@ -156,11 +85,11 @@ class ProfileGroup:
         rest = (nats + null_score(self.max_lengths) + _FLANK_LOOPS) * THIRDS_PER_NAT
         return np.ceil(np.clip(rest - 2 * move - self._entry_thirds - _REPEAT_THIRDS, 0, 255))
 
-    def segment_scores(self, residues: np.ndarray, pairs: Pairs) -> np.ndarray:
-        """The best segment of each pair, in thirds of a bit, up to 255."""
+    def segment_scores(self, residues: np.ndarray, pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
+        """The best segment of each pair, in thirds of a bit up to 255, and about where it ends."""
         free, top = np.zeros(pairs.profiles.size, np.int64), np.full(pairs.profiles.size, 255)
-        ends = best_ends(self._ungapped_words, False, residues, pairs, free, -255, top)
-        return np.clip(ends, 0, 255)
+        ends, nodes = best_ends(self._ungapped_words, False, residues, pairs, free, -255, top)
+        return np.clip(ends, 0, 255), nodes
 
     def segment_bars(self, nats: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Parts, by profile and by target, of the lowest segment score that may lead to `nats`."""
@@ -181,7 +110,7 @@ class ProfileGroup:
         needed = (enough + _FLANK_LOOPS) * THIRDS_PER_NAT - leaving
         needed = np.minimum(needed, overflow[pairs.profiles])
         if (again := np.flatnonzero((ends > -_REPEAT_THIRDS) & (ends < needed))).size:
-            ends[again] = best_ends(
+            ends[again], _ = best_ends(
                 self._ungapped_words,
                 False,
                 residues,
@@ -198,5 +127,5 @@ class ProfileGroup:
         move = _move(pairs.stops - pairs.starts, UNITS_PER_NAT)
         leaving = move + _REPEAT_UNITS
         needed = (enough + _FLANK_LOOPS) * UNITS_PER_NAT - leaving
-        ends = best_ends(self._words, True, residues, pairs, move, _REPEAT_UNITS, needed)
+        ends, _ = best_ends(self._words, True, residues, pairs, move, _REPEAT_UNITS, needed)
         return np.where(ends >= CEILING, np.inf, (ends + leaving) / UNITS_PER_NAT - _FLANK_LOOPS)

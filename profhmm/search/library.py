@@ -9,7 +9,7 @@ from itertools import chain
 from profhmm.core.alphabets import Alphabet
 from profhmm.core.errors import InputError
 from profhmm.core.spool import Spool
-from profhmm.core.threads import ordered_map
+from profhmm.core.threads import lazy, ordered_map
 from profhmm.profile.model import Profile
 from profhmm.profile.window import max_hit_length
 from profhmm.search.calibration import calibrate
@@ -28,13 +28,11 @@ class Lease:
 
     def __init__(self, index: int, load: Loader, fraction: float | None) -> None:
         self.index, self.fraction = index, fraction
-        self._load, self._lock = load, threading.Lock()
-        self._group: ProfileGroup | None = None
+        self._load = load
 
+    @lazy
     def group(self) -> ProfileGroup:
-        with self._lock:
-            self._group = self._group or ProfileGroup(self._load())
-            return self._group
+        return ProfileGroup(self._load())
 
 
 class _Shelf:

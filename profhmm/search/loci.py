@@ -2,22 +2,26 @@
 
 import numpy as np
 
-from profhmm.profile.decode import Stretches, decode
+from profhmm.profile.decode import Stretches
 from profhmm.profile.model import background
-from profhmm.profile.scores import null_score
+from profhmm.profile.scores import LN2, null_score
 from profhmm.search.domains import (
     FIRST_MATCH,
     FIRST_NODE,
     LAST_MATCH,
     LAST_NODE,
+    Aligned,
     align_envelopes,
+    code_averaging,
     find_envelopes,
 )
 from profhmm.search.filters import filter_bars, filter_pairs
-from profhmm.search.findings import DOMAIN, HIT, Aligned, Findings, gather
-from profhmm.search.group import LN2, ProfileGroup
+from profhmm.search.findings import DOMAIN, HIT, Findings, gather
+from profhmm.search.forward import forward_scores
+from profhmm.search.group import ProfileGroup
 from profhmm.search.settings import Settings
 from profhmm.search.targets import Targets
+from profhmm.search.viterbi import Pairs
 from profhmm.search.windows import seed_windows
 
 _ENVELOPE_MARGIN = 20  # residues on either side of the alignment
@@ -32,7 +36,7 @@ def _composition_scores(
     alphabet = group.alphabet
     bounds = zip(envelopes.starts.tolist(), envelopes.stops.tolist(), strict=True)
     counts = np.array([np.bincount(residues[a:b], None, len(alphabet.symbols)) for a, b in bounds])
-    shares = alphabet.meanings / np.maximum(alphabet.meanings.sum(axis=1, keepdims=True), 1)
+    shares = code_averaging(alphabet)
     counts = (counts[:, :, None] * shares).sum(axis=1) + 1e-9
     composition = counts / counts.sum(axis=1, keepdims=True)
     odds = _BACKGROUND_SHARE + (1 - _BACKGROUND_SHARE) * composition / background(alphabet)
@@ -44,19 +48,22 @@ def _align(
 ) -> Aligned:
     """Each envelope is aligned as a target of its own length, against a null model of its own."""
     envelopes = envelopes._replace(target_lengths=envelopes.stops - envelopes.starts)
-    model = group.glocal if settings.glocal else group.local
     if settings.correct_bias:
         envelopes = envelopes._replace(shifts=-_composition_scores(group, residues, envelopes))
-    found = align_envelopes(model.scores, model.odds, group.alphabet, residues, envelopes)
-    return Aligned(envelopes, *found)
+    return align_envelopes(group.mode(settings.glocal), residues, envelopes)
 
 
-def _trimmed(aligned: Aligned) -> Stretches:
-    envelopes, summary = aligned.stretches, aligned.summary.astype(np.int64)
-    starts = envelopes.starts + np.maximum(summary[:, FIRST_MATCH] - _ENVELOPE_MARGIN, 0)
-    stops = envelopes.starts + summary[:, LAST_MATCH] + 1 + _ENVELOPE_MARGIN
-    stops = np.minimum(envelopes.stops, stops)
-    return Stretches(envelopes.profiles, starts, stops, stops - starts)
+def _align_trimmed(
+    group: ProfileGroup, residues: np.ndarray, envelopes: Stretches, settings: Settings
+) -> Aligned:
+    """An envelope that reaches far past its alignment is cut back and aligned again."""
+    aligned = _align(group, residues, envelopes, settings)
+    first, last = aligned.summary[:, [FIRST_MATCH, LAST_MATCH]].astype(np.int64).T
+    starts = envelopes.starts + np.maximum(first - _ENVELOPE_MARGIN, 0)
+    stops = np.minimum(envelopes.stops, envelopes.starts + last + 1 + _ENVELOPE_MARGIN)
+    if (stops - starts == aligned.stretches.target_lengths).all():
+        return aligned
+    return _align(group, residues, envelopes._replace(starts=starts, stops=stops), settings)
 
 
 def _distinct(aligned: Aligned, bits: np.ndarray, chosen: np.ndarray) -> np.ndarray:
@@ -88,21 +95,19 @@ def search_loci(
 ) -> Findings | None:
     """The loci that start in a range of the residues and score their profile's `least_bits`."""
     residues, bars = targets.residues, filter_bars(group, settings.filters)
-    windows, _ = filter_pairs(group, residues, *seed_windows(group, targets, span, bars), bars)
-    if windows.profiles.size == 0:
+    windows, needed = filter_pairs(group, residues, *seed_windows(group, targets, span, bars), bars)
+    if not (found := find_envelopes(group.local, residues, windows, needed)):
         return None
-    envelopes = find_envelopes(
-        group.scores, group.odds, group.alphabet, residues, windows
-    ).stretches
+    envelopes = found.stretches
     envelopes = envelopes.take((span[0] <= envelopes.starts) & (envelopes.starts < span[1]))
     if envelopes.profiles.size == 0:
         return None
-    envelopes = _trimmed(_align(group, residues, envelopes, settings))
-    aligned = _align(group, residues, envelopes, settings)
-    model = group.glocal if settings.glocal else group.local
-    plain = aligned.decoded.scores
-    if settings.correct_bias:
-        plain = decode(model.scores, model.odds, residues, envelopes).scores
+    aligned, model = (
+        _align_trimmed(group, residues, envelopes, settings),
+        group.mode(settings.glocal),
+    )
+    envelopes = aligned.stretches
+    plain = forward_scores(model.odds, residues, Pairs(*envelopes[:3]), one_domain=True)
     nats = np.minimum(aligned.decoded.scores, plain)
 
     # Score the locus as if it were found in a window of the profile's longest hit.
@@ -114,9 +119,6 @@ def search_loci(
     bits = (nats - own_flanks + window_flanks - null_score(padded)) / LN2
     hopeful = (matched >= _SHORTEST_ALIGNMENT) & (bits >= least_bits[envelopes.profiles])
     chosen = _distinct(aligned, bits, np.flatnonzero(hopeful))
-    if settings.glocal:
-        aligned.summary[:, FIRST_NODE] = 1
-        aligned.summary[:, LAST_NODE] = group.lengths[envelopes.profiles]
 
     hits, domains = np.ones(chosen.size, HIT), np.zeros(chosen.size, DOMAIN)
     hits["clustered"] = hits["overlaps"] = 0

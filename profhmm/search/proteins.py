@@ -4,21 +4,20 @@ import math
 
 import numpy as np
 
-from profhmm.profile.scores import null_score
+from profhmm.profile.scores import LN2, null_score
 from profhmm.search.domains import (
     CORRECTION,
     FIRST_MATCH,
-    FIRST_NODE,
     LAST_MATCH,
-    LAST_NODE,
+    Aligned,
     Envelopes,
     align_envelopes,
     find_envelopes,
 )
 from profhmm.search.filters import filter_bars, filter_pairs, seed_pairs
-from profhmm.search.findings import DOMAIN, HIT, Aligned, Findings, gather
+from profhmm.search.findings import DOMAIN, HIT, Findings, gather
 from profhmm.search.forward import forward_scores
-from profhmm.search.group import LN2, ProfileGroup
+from profhmm.search.group import ProfileGroup
 from profhmm.search.settings import Settings
 from profhmm.search.targets import Targets
 from profhmm.search.viterbi import Pairs
@@ -32,10 +31,11 @@ def _bias(corrections: np.ndarray, settings: Settings) -> np.ndarray:
 
 
 def _score(
-    pairs: Pairs, forward: np.ndarray, envelopes: Envelopes, aligned: Aligned, settings: Settings
+    pairs: Pairs, envelopes: Envelopes, aligned: Aligned, settings: Settings
 ) -> tuple[np.ndarray, np.ndarray]:
     """Hits for all pairs and domains for all envelopes, with their scores in bits."""
-    owners, stretches, count = envelopes.pairs, envelopes.stretches, forward.size
+    owners, stretches, forward = envelopes.pairs, envelopes.stretches, envelopes.forward
+    count = forward.size
     lengths, spans = pairs.stops - pairs.starts, stretches.stops - stretches.starts
     null, loop = null_score(lengths), -np.log1p(3 / lengths)
     lone = np.isnan(envelopes.corrections)
@@ -89,28 +89,20 @@ def search_proteins(
     residues, bars = targets.residues, filter_bars(group, settings.filters)
     first, last = np.searchsorted(targets.starts, span)
     seeds = seed_pairs(group, residues, targets.starts[first : last + 1], bars)
-    pairs, forward = filter_pairs(group, residues, *seeds, bars)
-    if forward.size == 0:
+    pairs, needed = filter_pairs(group, residues, *seeds, bars)
+    model, null = group.mode(settings.glocal), null_score(pairs.stops - pairs.starts)
+    if settings.glocal and needed.size:
+        passed = forward_scores(group.local.odds, residues, pairs) >= needed
+        pairs, null, needed = pairs.take(passed), null[passed], np.full(passed.sum(), -np.inf)
+        least_bits = np.maximum(
+            least_bits, model.calibration.forward_location
+        )  # below it the P-value is 1
+    needed = np.maximum(needed, null + LN2 * (least_bits[pairs.profiles] - _SUM_MARGIN))
+    if not (envelopes := find_envelopes(model, residues, pairs, needed)):
         return None
-    model = group.glocal if settings.glocal else group.local
-    if settings.glocal:
-        forward = forward_scores(model.odds, residues, pairs)
-        least_bits = np.maximum(least_bits, model.location)  # below it the P-value is 1
-    bits = (forward - null_score(pairs.stops - pairs.starts)) / LN2
-    hopeful = bits >= least_bits[pairs.profiles] - _SUM_MARGIN
-    if not hopeful.any():
-        return None
-    pairs, forward = pairs.take(hopeful), forward[hopeful]
-
-    envelopes = find_envelopes(model.scores, model.odds, group.alphabet, residues, pairs)
     stretches, owners = envelopes.stretches, envelopes.pairs
-    aligned = Aligned(
-        stretches, *align_envelopes(model.scores, model.odds, group.alphabet, residues, stretches)
-    )
-    if settings.glocal:
-        aligned.summary[:, FIRST_NODE] = 1
-        aligned.summary[:, LAST_NODE] = group.lengths[stretches.profiles]
-    hits, domains = _score(pairs, forward, envelopes, aligned, settings)
+    aligned = align_envelopes(model, residues, stretches)
+    hits, domains = _score(pairs, envelopes, aligned, settings)
     hits["p_value"] = model.p_values(hits["score"], pairs.profiles)
     domains["p_value"] = model.p_values(domains["score"], stretches.profiles)
     _count_domains(hits, envelopes)

@@ -34,7 +34,7 @@ def _search_space(profile: ProfileInfo, searched: int, profiles: int, settings: 
 
 def least_bits(group: ProfileGroup, searched: int, settings: Settings) -> np.ndarray:
     """The scores below which nothing will be reported, however many more targets follow."""
-    infos, model = group.infos, group.glocal if settings.glocal else group.local
+    infos, model = group.infos, group.mode(settings.glocal)
     scores, evalues = np.array([settings.rules(info).target for info in infos]).T
     spaces = [_search_space(info, searched, len(infos), settings) for info in infos]
     return np.maximum(scores, model.bits_for(evalues / spaces) - 1e-6)

@@ -13,6 +13,7 @@ from profhmm.profile.logspace import AFTER, BEFORE, BEGIN, BETWEEN, END
 from profhmm.profile.scaled import FLANK_COLUMNS, STATE_PLANES, backward_rows
 from profhmm.profile.scores import multi_hit
 from profhmm.profile.stripes import Stripes
+from profhmm.search.clusters import SHORTEST_DOMAIN
 from profhmm.search.forward import run_forward, state_buffer
 from profhmm.search.viterbi import Pairs
 
@@ -63,9 +64,11 @@ def _find(
     stripes: Stripes,
     residues: np.ndarray,
     pairs: Pairs,
+    needed: np.ndarray,
     buffer: np.ndarray,
     rows: np.ndarray,
     sums: np.ndarray,
+    forward: np.ndarray,
     expected: np.ndarray,
     out: Regions,
 ) -> int:
@@ -78,7 +81,9 @@ def _find(
             stripes.table[stripes.starts[p] : stripes.starts[p + 1]],
             multi_hit(target.size),
         )
-        run_forward(table, target, model, buffer, no_matrix, flanks)
+        forward[n] = run_forward(table, target, model, buffer, no_matrix, flanks)
+        if not needed[n] <= forward[n] > -np.inf:
+            continue
         state = reshaped(buffer, (STATE_PLANES, len(table), table.shape[2]))
         backward_rows(
             table, target, one, target.size, model, state, no_matrix, flanks, posteriors, rows[1, 0]
@@ -95,7 +100,9 @@ def _find(
                 opened = inside >= _OPENS_REGION
             elif inside - row[END] < _BOUNDS_REGION:
                 while first <= i:
-                    several = _holds_several(begun, ended, first, i)
+                    several = stripes.lengths[p] >= SHORTEST_DOMAIN and _holds_several(
+                        begun, ended, first, i
+                    )
                     last = _piece_end(ended, first, i, max_rows) if several else i
                     out.pairs[count], out.several[count] = n, several and last - first < max_rows
                     out.starts[count] = pairs.starts[n] + first - 1
@@ -108,13 +115,17 @@ def _find(
 
 
 def find_regions(
-    stripes: Stripes, residues: np.ndarray, pairs: Pairs
-) -> tuple[Regions, np.ndarray]:
-    """The regions in order, and each pair's expected number of domains."""
+    stripes: Stripes, residues: np.ndarray, pairs: Pairs, needed: np.ndarray
+) -> tuple[Regions, np.ndarray, np.ndarray]:
+    """The regions in order, and each pair's Forward score and expected number of domains.
+
+    A pair whose Forward score is below the nats `needed` has neither regions nor domains.
+    """
     lengths = pairs.stops - pairs.starts
     room, longest = lengths.sum(), lengths.max() + 1
     out = Regions(*(np.empty(room, dtype) for dtype in (np.int64, np.int64, np.int64, np.bool_)))
     rows, sums = np.empty((2, longest, FLANK_COLUMNS)), np.zeros((2, longest))
-    expected = np.empty(lengths.size)
-    count = _find(stripes, residues, pairs, state_buffer(stripes), rows, sums, expected, out)
-    return Regions(*(column[:count] for column in out)), expected
+    forward, expected = np.zeros((2, lengths.size))
+    buffer = state_buffer(stripes)
+    count = _find(stripes, residues, pairs, needed, buffer, rows, sums, forward, expected, out)
+    return Regions(*(column[:count] for column in out)), forward, expected

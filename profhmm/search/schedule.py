@@ -91,7 +91,7 @@ class _Done(NamedTuple):
 
 
 def _prepare(lease: Lease, settings: Settings) -> _Done:
-    for info in lease.group().infos:
+    for info in lease.group.infos:
         settings.rules(info)  # a profile that has no rule is refused before its search
     return _Done()
 
@@ -99,7 +99,7 @@ def _prepare(lease: Lease, settings: Settings) -> _Done:
 def _search(
     lease: Lease, part: _Part, span: tuple[int, int], fraction: float | None, settings: Settings
 ) -> _Done:
-    group = lease.group()
+    group = lease.group
     search = search_loci if group.alphabet.is_nucleic else search_proteins
     findings = search(group, part.targets, span, least_bits(group, part.seen, settings), settings)
     return _Done(part, lease.index, findings, fraction)

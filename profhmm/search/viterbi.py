@@ -15,8 +15,10 @@ from profhmm.native.vector import (
     add_saturated,
     aligned_empty,
     any_lane,
+    lane_bits,
     lane_max,
     load,
+    lowest_bit,
     shift,
     splat,
     store,
@@ -132,9 +134,10 @@ def _best_ends(
     enough: np.ndarray,
     state: np.ndarray,
     out: np.ndarray,
+    nodes: np.ndarray,
 ) -> None:
     lowest = splat(np.int16(_LOWEST))
-    for n in range(out.size):
+    for n in range(nodes.size):
         p = pairs.profiles[n]
         table = stripes.table[stripes.starts[p] : stripes.starts[p + 1]]
         for cell in range(2 * len(table)):
@@ -155,6 +158,7 @@ def _best_ends(
                     break
                 begin, notable = splat(np.int16(end + repeat + entering[n])), splat(end)
         out[n] = lane_max(top) - _BASE
+        nodes[n] = lowest_bit(lane_bits(top == splat(lane_max(top)))) * len(table) + 1
 
 
 def best_ends(
@@ -165,14 +169,14 @@ def best_ends(
     entering: np.ndarray,
     repeat: int,
     enough: np.ndarray,
-) -> np.ndarray:
-    """The best score of a path up to the end of its last domain, in the table's units.
+) -> tuple[np.ndarray, np.ndarray]:
+    """The best score up to the end of the last domain, and the first node of that end's lane.
 
     Each domain scores `entering` and each but the first `repeat` too. A pair's work stops once its
     score is `enough`.
     """
-    out = np.empty(pairs.profiles.size, np.int64)
+    out, nodes = np.empty((2, pairs.profiles.size), np.int64)
     state = aligned_empty(2 * np.diff(stripes.starts).max() * WORD_LANES, np.int16)
     enough = np.ceil(np.clip(enough, _LOWEST, CEILING)).astype(np.int64)
-    _best_ends(stripes, gapped, residues, pairs, entering, repeat, enough, state, out)
-    return out
+    _best_ends(stripes, gapped, residues, pairs, entering, repeat, enough, state, out, nodes)
+    return out, nodes

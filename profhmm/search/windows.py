@@ -11,7 +11,7 @@ from profhmm.search.viterbi import Pairs
 
 _TILE, _SMALL_TILE = 2048, 128
 _OVERLAP = 128  # a segment that is longer scores enough in a part of this length
-_REACH = 1.1  # times the longest hit: how far a window extends from its segment
+_SLACK = 0.1  # of the longest hit, added to either side of a window
 
 
 def _tiles(starts: np.ndarray, stops: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
@@ -22,10 +22,11 @@ def _tiles(starts: np.ndarray, stops: np.ndarray, size: int) -> tuple[np.ndarray
 
 
 def _merged(windows: Pairs, segments: np.ndarray) -> tuple[Pairs, np.ndarray]:
-    """Windows are in order of profile and place."""
-    profiles, starts, stops = windows
+    order = np.lexsort((windows.starts, windows.profiles))
+    (profiles, starts, stops), segments = windows.take(order), segments[order]
+    apart = profiles << 40  # puts each profile's windows beyond those of the one before
     opens = np.ones(profiles.size, bool)
-    opens[1:] = (profiles[1:] != profiles[:-1]) | (starts[1:] >= stops[:-1])
+    opens[1:] = (starts + apart)[1:] >= np.maximum.accumulate(stops + apart)[:-1]
     firsts = np.flatnonzero(opens)
     merged = Pairs(profiles[firsts], starts[firsts], np.maximum.reduceat(stops, firsts))
     return merged, np.maximum.reduceat(segments, firsts)
@@ -35,7 +36,7 @@ def seed_windows(
     group: ProfileGroup, targets: Targets, span: tuple[int, int], bars: Bars
 ) -> tuple[Pairs, np.ndarray]:
     """Windows that cover each locus that starts in the span, and their best segments."""
-    residues, reach = targets.residues, (_REACH * group.max_lengths).astype(np.int64)
+    residues, reach = targets.residues, group.max_lengths
     low, high = max(span[0] - reach.max(), 0), min(span[1] + reach.max(), residues.size)
     first, last = targets.containing(np.array([low, high - 1]))
     edges = targets.starts[first : last + 2]
@@ -50,13 +51,17 @@ def seed_windows(
     owners, starts = _tiles(starts[tiles], np.minimum(starts + _TILE, stops)[tiles], _SMALL_TILE)
     profiles, strands = profiles[owners], strands[tiles[owners]]
     stops = np.minimum(starts + _SMALL_TILE + _OVERLAP, edges[strands + 1])
-    segments = group.segment_scores(residues, Pairs(profiles, starts, stops))
-    # A window holds its tile, but the segment's whole locus need not fit beyond that.
-    margin = np.maximum(reach[profiles] - _OVERLAP // 2, 0)
+    segments, nodes = group.segment_scores(residues, Pairs(profiles, starts, stops))
+    # The nodes before the segment need room before it, and those after it room after.
+    share = nodes / group.lengths[profiles]
+    before, after = (
+        (np.minimum(part + _SLACK, 1) * reach[profiles]).astype(np.int64)
+        for part in (share, 1 - share)
+    )
     windows = Pairs(
         profiles,
-        np.maximum(starts - margin, edges[strands]),
-        np.minimum(stops + margin, edges[strands + 1]),
+        np.maximum(starts - before, edges[strands]),
+        np.minimum(stops + after, edges[strands + 1]),
     )
     seeded = segments >= needed[profiles]
     seeded &= (stops > span[0] - reach[profiles]) & (starts < span[1] + reach[profiles])

@@ -68,7 +68,8 @@ def test_two_thousand_copies(fn3, linker):
 
 def test_one_node_and_twenty_thousand():
     tiny = random_profile(1, 1)
-    (hit,) = profhmm.search(tiny, as_records(f"E{tiny.consensus}E"), max=True)
+    tiny.match[1] = [0.981 if residue == "W" else 0.001 for residue in tiny.alphabet.residues]
+    (hit,) = profhmm.search(tiny, as_records("EEEEWEEEE"), max=True)
     assert (hit.best_domain.hmm_from, hit.best_domain.hmm_to) == (1, 1)
     giant = random_profile(20_000, 2, weights=TIDY)
     (hit,) = profhmm.search(giant, as_records(noise(50, 1) + giant.consensus[5000:8000]))

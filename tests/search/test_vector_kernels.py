@@ -64,7 +64,9 @@ def test_forward(glocal, dtype):
 def test_backward_gives_the_expected_number_of_domains():
     scores = configure(PROFILES)
     tables = (logspace.posteriors(s, x, multi_hit(x.size)) for s, x in each_pair(scores))
-    _, expected = find_regions(stripe_odds(scores), RESIDUES, PAIRS)
+    *_, expected = find_regions(
+        stripe_odds(scores), RESIDUES, PAIRS, np.full(PAIRS.starts.size, -np.inf)
+    )
     np.testing.assert_allclose(expected, [t.flanks[:, BEGIN].sum() for t in tables], rtol=1e-3)
 
 
@@ -91,7 +93,7 @@ def test_viterbi():
 
 def test_multi_hit_ungapped():
     group = ProfileGroup(PROFILES)
-    segments = group.segment_scores(RESIDUES, PAIRS)
+    segments, _ = group.segment_scores(RESIDUES, PAIRS)
     found = group.ungapped_scores(RESIDUES, PAIRS, segments, np.full(segments.size, np.inf))
     rows = np.repeat(group.lengths, group.lengths + 1)
     ungapped = group.scores._replace(
