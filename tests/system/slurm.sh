@@ -42,6 +42,14 @@ NodeName=$node NodeAddr=127.0.0.1 CPUs=8 RealMemory=16000
 PartitionName=all Nodes=$node Default=YES State=UP
 CONF
 
+# Snakemake drops SLURM_CONF inside a job, and a client without it would look for a cluster in DNS.
+mkdir bin
+for client in sacct sacctmgr sbatch scancel scontrol sinfo squeue srun; do
+    printf '#!/bin/sh\nSLURM_CONF=%s exec %s "$@"\n' "$SLURM_CONF" "$(command -v $client)" > bin/$client
+done
+chmod +x bin/*
+PATH=$scratch/bin:$PATH
+
 mungekey --create --keyfile=munge.key
 munged --foreground --key-file="$scratch/munge.key" --socket="$scratch/munge.socket" \
     --pid-file="$scratch/munge.pid" --seed-file="$scratch/munge.seed" 2> munged.log &
@@ -61,8 +69,8 @@ run=(profhmm run "$data/samples" --families "$data/families" --cpu 1)
 "${run[@]}" -o here
 # This cluster keeps no accounts, so job states come from squeue.
 "${run[@]}" -o "on slurm" --shards 2 --profile slurm --snakemake \
-    '--slurm-no-account --slurm-status-command squeue --slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2' ||
-    { tail -n 60 "on slurm/profhmm_work/snakemake.log"; exit 1; }
+    '--retries 0 --slurm-no-account --slurm-status-command squeue --slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2' ||
+    { tail -n 20 slurmd.log on*/profhmm_work/snakemake.log on*/.snakemake/slurm_logs/*/*/*; exit 1; }
 
 for file in {ecoli_part,lambda,uniprot}/hits.tsv lambda/annotation.gff family_counts.tsv; do
     cmp "here/$file" "on slurm/$file"
