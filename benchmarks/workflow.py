@@ -55,4 +55,4 @@ def run(bench: Bench) -> None:
         folder.mkdir()
         for number in range(1000 * bench.scale):
             shutil.copy(genomes[-1], folder / f"sample{number}.fna.gz")
-        bench.figure(work, f"{workflow(folder, '--snakemake=--dry-run').seconds:.1f} s")
+        bench.figure(work, f"{workflow(folder, '--dry-run').seconds:.1f} s")

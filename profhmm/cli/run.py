@@ -61,6 +61,7 @@ def run_workflow(
     snakemake: Annotated[
         str, Option(metavar="'ARGUMENTS'", show_default=False, help="Passed on to Snakemake.")
     ] = "",
+    dry_run: Annotated[bool, Option("-n", "--dry-run", help="Only list the jobs.")] = False,
     cpu: Cpu = None,
 ) -> None:
     """Run the whole pipeline: genes, families, tables and a report."""
@@ -88,7 +89,9 @@ def run_workflow(
             batch_megabytes=batch_megabytes,
             profile=profile,
             snakemake_arguments=snakemake_arguments,
+            dry_run=dry_run,
             cpu=cpu,
             progress=progress,
         )
-    logging.getLogger("profhmm").info("done; open %s", report)
+    if report.exists() and not dry_run:
+        logging.getLogger("profhmm").info("done; open %s", report)

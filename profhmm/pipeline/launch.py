@@ -22,6 +22,7 @@ from profhmm.pipeline import SNAKEFILE, WORK, WORKFLOW_ROOT
 from profhmm.pipeline.settings import check_tables, load_samples, load_settings
 
 _LOG = logging.getLogger("profhmm")
+_SNAKEMAKE_LOG = "snakemake.log"
 _STEPS = re.compile(r"(\d+) of (\d+) steps")
 _MESSAGE = re.compile(r"^profhmm: (warning|error): (.*)", re.MULTILINE)
 
@@ -64,7 +65,7 @@ def _snakemake(
     arguments: list[str], results: Path, lock: int, on_cluster: bool, progress: Progress
 ) -> int:
     with (
-        (results / WORK / "snakemake.log").open("w", buffering=1, encoding="utf-8") as log,
+        (results / WORK / _SNAKEMAKE_LOG).open("w", buffering=1, encoding="utf-8") as log,
         subprocess.Popen(
             [sys.executable, "-m", "snakemake", *arguments],
             cwd=results,
@@ -97,8 +98,20 @@ def _pass_on_messages(work: Path, since: float, failed: bool) -> None:
                 else:
                     errors.append(text)
     if failed:
-        cause = " | ".join(dict.fromkeys(errors))
-        raise ProfhmmError(cause or f"the workflow failed; see {work / 'snakemake.log'}")
+        raise ProfhmmError(" | ".join(dict.fromkeys(errors)) or _snakemake_fault(work))
+
+
+def _snakemake_fault(work: Path) -> str:
+    text = (work / _SNAKEMAKE_LOG).read_text(errors="replace").strip()
+    rules = ", ".join(dict.fromkeys(re.findall(r"^Error in rule (\w+)", text, re.MULTILINE)))
+    cause = f"{rules} failed, or was killed" if rules else text.rpartition("\n")[2][:300]
+    return f"the workflow stopped ({cause}); see {work / _SNAKEMAKE_LOG}"
+
+
+def _tell_jobs(work: Path) -> None:
+    text = (work / _SNAKEMAKE_LOG).read_text(errors="replace")
+    jobs = dict(re.findall(r"^(?!total|all )(\w+) +(\d+)$", text, re.MULTILINE))
+    _LOG.info("jobs to run: %s", ", ".join(f"{n} {rule}" for rule, n in jobs.items()) or "none")
 
 
 def _paths(given: FilePath | Iterable[FilePath]) -> list[str]:
@@ -124,6 +137,7 @@ def run(
     batch_megabytes: float | None = None,
     profile: FilePath | None = None,
     snakemake_arguments: Sequence[str] = (),
+    dry_run: bool = False,
     cpu: int | None = None,
     progress: Progress = no_progress,
 ) -> Path:
@@ -155,6 +169,7 @@ def run(
         *("--snakefile", SNAKEFILE, "--configfile", f"{WORK}/config.json"),
         *("--nolock", "--rerun-incomplete", "--keep-going", "--scheduler", "greedy"),
         *("--local-cores" if profile else "--cores", str(thread_count(cpu))),
+        *["--dry-run"] * dry_run,
     ]
     if profile:
         shipped = WORKFLOW_ROOT / "workflows/profiles/slurm"
@@ -166,4 +181,6 @@ def run(
             [*arguments, *snakemake_arguments], results, lock, bool(profile), progress
         )
         _pass_on_messages(work, started, status != 0)
+        if dry_run:
+            _tell_jobs(work)
     return Path(output, "report.html")

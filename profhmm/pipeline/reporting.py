@@ -1,5 +1,6 @@
 """Gather a run's results into the data of its report."""
 
+import logging
 import math
 import platform
 from collections import Counter
@@ -12,6 +13,8 @@ from profhmm import __version__
 from profhmm.formats.annotation import read_passages
 from profhmm.formats.files import InputFile, open_output
 from profhmm.formats.hmmer import read_profiles
+from profhmm.formats.names import profile_keys
+from profhmm.formats.thresholds import read_thresholds
 from profhmm.pipeline.records import Curve, Family, Status, domains_in, read_records, statuses
 from profhmm.report.logo import as_svg, lay_out
 from profhmm.report.page import SampleRow, render_report
@@ -120,6 +123,16 @@ def _logos(families: Iterable[Family], shards: list[str]) -> Iterator[tuple[str,
                     yield profile.name, as_svg(lay_out(profile))
 
 
+def _check_table(path: str, families: Iterable[Family]) -> None:
+    with InputFile(path) as file:
+        table = read_thresholds(file)
+    if not any(key in table for f in families for key in profile_keys(f.name, f.accession)):
+        logging.getLogger("profhmm").warning(
+            "%s gives a threshold to none of the families; it must use their names or accessions",
+            path,
+        )
+
+
 def write_report(contents: Contents, output: Path) -> None:
     gatherer, refined = _Gatherer(), {s.name: f for s, f in statuses(contents.refined_batches)}
     samples = [
@@ -127,6 +140,8 @@ def write_report(contents: Contents, output: Path) -> None:
         for status, folder in statuses(contents.batches)
     ]
     families = {family.name: family for family in read_records(contents.families, Family)}
+    if contents.settings["thresholds"]:
+        _check_table(contents.settings["thresholds"], families.values())
     numbers = gatherer.families
     commonest = sorted(families.values(), key=lambda f: -gatherer.members[numbers.get(f.name, -1)])
     data = {

@@ -13,6 +13,7 @@ from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
 from profhmm.core.errors import InputError, OptionError
+from profhmm.core.genetic_codes import genetic_code
 from profhmm.formats.files import FilePath, InputFile
 from profhmm.formats.names import file_stem
 from profhmm.formats.pfam_dat import read_clans
@@ -135,6 +136,11 @@ def _rows(settings: Mapping[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def _check_gene_columns(sample: Sample, place: str) -> None:
+    if sample.genetic_code is not None:
+        try:
+            genetic_code(sample.genetic_code)
+        except OptionError as error:
+            raise OptionError(f"{place}: {error}") from None
     has_model = bool(sample.model or sample.training_sequences)
     faults = {
         "give model or training_sequences, not both": sample.model and sample.training_sequences,

@@ -80,9 +80,10 @@ def test_family_files_are_told_apart_by_content(plan):
         ({"sheet": "sample,path\na,results/a/proteins.faa\n"}, "this input is also an output"),
         ({"sheet": "sample,path\na,\n"}, "line 2: 'path' is a required property"),
         ({"sheet": "path,genetic_code\na.fa,eleven\n"}, "line 2, genetic_code: 'eleven' is not"),
+        ({"sheet": "path,genetic_code\na.fa,7\n"}, "line 2: genetic code is 7"),
         ({"sheet": "path,reestimate\na.fa,yes\n"}, "reestimate needs a model"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_faults_are_refused_before_any_job(plan, config, message):
     with pytest.raises(ProfhmmError, match=message):

@@ -91,6 +91,11 @@ def files_of_batch(wildcards):
     return sorted({path for path in paths if path and Path(path).is_absolute()})
 
 
+def sizes(paths):
+    """As a parameter, they tell of a file that an older one replaced, which its date does not."""
+    return digest([Path(path).stat().st_size for path in paths])
+
+
 def option(flag, values):
     return [f"{flag}={value}" for value in ([values] if isinstance(values, str) else values)]
 

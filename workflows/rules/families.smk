@@ -8,6 +8,7 @@ rule make_profiles:
         curves=f"{WORK}/families/{{group}}.curves",
     params:
         profhmm=PROFHMM,
+        sizes=lambda wildcards, input: sizes(input.files),
     log:
         f"{WORK}/logs/make_profiles/{{group}}.log",
     benchmark:
@@ -32,6 +33,7 @@ rule split_library:
         shards=shard_files("first"),
     params:
         profhmm=PROFHMM,
+        sizes=sizes(PLAN.libraries),
     log:
         f"{WORK}/logs/split_library.log",
     benchmark:

@@ -56,6 +56,7 @@ checkpoint find_proteins:
         directory(f"{WORK}/proteins/{{batch}}"),
     params:
         profhmm=PROFHMM,
+        sizes=lambda wildcards: sizes(files_of_batch(wildcards)),
         model=lambda wildcards, input: option("--model", input.model),
     log:
         f"{WORK}/logs/find_proteins/{{batch}}.log",

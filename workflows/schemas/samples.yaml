@@ -13,8 +13,6 @@ properties:
   genetic_code:
     description: An NCBI translation table. By default 11 or 4, as detected.
     type: [integer, "null"]
-    minimum: 1
-    maximum: 33
     default: null
   meta:
     description: Whether the contigs come from many organisms.
