@@ -86,14 +86,14 @@ def default_prior(alphabet: Alphabet) -> Prior:
 
 @kernel
 def _pseudocounts(
-    counts: np.ndarray, weights: np.ndarray, alphas: np.ndarray, added: np.ndarray
+    counts: np.ndarray, weights: np.ndarray, alphas: np.ndarray, work: np.ndarray, added: np.ndarray
 ) -> None:
+    """`work` is zeros, [residue + 3, component]."""
     components, residues = alphas.shape
-    log_gammas, totals = np.empty_like(alphas), np.zeros(components)
-    log_priors, shares = np.empty(components), np.empty(components)
+    log_gammas, totals, log_priors, shares = work[3:], work[0], work[1], work[2]
     for q in range(components):
         for a in range(residues):
-            log_gammas[q, a] = math.lgamma(alphas[q, a])
+            log_gammas[a, q] = math.lgamma(alphas[q, a])
             totals[q] += alphas[q, a]
         log_priors[q] = math.log(weights[q]) + math.lgamma(totals[q])
     for node in range(len(counts)):
@@ -104,7 +104,7 @@ def _pseudocounts(
             shares[q] = log_priors[q] - math.lgamma(totals[q] + seen)
             for a in range(residues):
                 if counts[node, a] > 0:
-                    shares[q] += math.lgamma(alphas[q, a] + counts[node, a]) - log_gammas[q, a]
+                    shares[q] += math.lgamma(alphas[q, a] + counts[node, a]) - log_gammas[a, q]
             best = max(best, shares[q])
         norm = 0.0
         for q in range(components):
@@ -117,8 +117,8 @@ def _pseudocounts(
 
 def pseudocounts(counts: np.ndarray, mixture: Mixture) -> np.ndarray:
     """What the prior adds to [node, residue] counts: its components, by how well each fits."""
-    added = np.zeros(counts.shape)
-    _pseudocounts(np.ascontiguousarray(counts, np.float64), *mixture, added)
+    added, work = np.zeros(counts.shape), np.zeros((counts.shape[1] + 3, mixture.weights.size))
+    _pseudocounts(np.ascontiguousarray(counts, np.float64), *mixture, work, added)
     return added
 
 
