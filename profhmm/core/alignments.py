@@ -7,6 +7,7 @@ import numpy as np
 from profhmm.core.alphabets import ILLEGAL, Alphabet, guess_alphabet
 from profhmm.core.errors import InputError
 from profhmm.core.sequences import SequenceBlock
+from profhmm.native.kernel import kernel
 
 GAPS = b"-._~"
 MAX_CELLS = 4_000_000_000  # rows x columns
@@ -25,6 +26,12 @@ def row_slices(matrix: np.ndarray) -> list[slice]:
     """Runs of rows that are small enough for one kernel call or one temporary array."""
     step = max(1, _CELLS_PER_STEP // max(1, matrix.shape[1]))
     return [slice(first, first + step) for first in range(0, len(matrix), step)]
+
+
+@kernel
+def _look_up(letters: np.ndarray, table: np.ndarray, codes: np.ndarray) -> None:
+    for at in range(letters.size):
+        codes[at] = table[letters[at]]
 
 
 @dataclass(eq=False)
@@ -84,8 +91,9 @@ class Alignment:
     def encode(self, alphabet: Alphabet) -> np.ndarray:
         """[sequence, column] residue codes; every kind of gap is `alphabet.gap`."""
         codes = np.empty(self.rows.shape, np.uint8)
+        table = np.frombuffer(alphabet.code_table, np.uint8)
         for rows in row_slices(codes):
-            codes[rows] = alphabet.encode(self.rows[rows])
+            _look_up(self.rows[rows].ravel(), table, codes[rows].ravel())
         if codes.size and codes.max() == ILLEGAL:
             row, column = divmod(int(codes.argmax()), self.width)
             raise InputError(

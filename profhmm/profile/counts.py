@@ -19,7 +19,7 @@ from profhmm.profile.model import (
     MATCH_TO_INSERT,
     MATCH_TO_MATCH,
 )
-from profhmm.profile.weights import column_tally, residue_spans
+from profhmm.profile.weights import column_fill, residue_spans
 
 _STATE, _NODE, _CODE = range(3)  # the fields of a step of a path
 _TRANSITION = np.zeros((3, 3), np.int64)  # [from, to]
@@ -58,10 +58,9 @@ def occupied_columns(
     symfrac: float = 0.5,
 ) -> np.ndarray:
     """[column]: whether residues hold at least `symfrac` of its weight."""
-    tally = column_tally(codes, alphabet, spans, weights)
-    residues = tally[:, : alphabet.stop].sum(axis=1)
+    residues, gaps = column_fill(codes, alphabet, spans, weights)
     # The margin lets an exact tie count as one whatever the rounding of the weights.
-    return (residues > 0) & (residues >= (symfrac - 1e-9) * (residues + tally[:, alphabet.gap]))
+    return (residues > 0) & (residues >= (symfrac - 1e-9) * (residues + gaps))
 
 
 @inlined

@@ -7,16 +7,53 @@ from profhmm.core.alphabets import Alphabet
 from profhmm.native.kernel import kernel
 
 
+@kernel
+def _measure(codes: np.ndarray, gap: np.uint8, spans: np.ndarray, lengths: np.ndarray) -> None:
+    for n in range(len(codes)):
+        row, residues = codes[n], 0
+        for column in range(row.size):
+            residues += row[column] != gap
+        start, end = 0, row.size if residues else 0
+        while start < end and row[start] == gap:
+            start += 1
+        while start < end and row[end - 1] == gap:
+            end -= 1
+        spans[n, 0], spans[n, 1], lengths[n] = start, end, residues
+
+
 def residue_spans(codes: np.ndarray, alphabet: Alphabet) -> tuple[np.ndarray, np.ndarray]:
     """[row, 2] the columns start..end-1 from first residue to last, and [row] the residues."""
-    spans, lengths = np.zeros((len(codes), 2), np.int64), np.zeros(len(codes), np.int64)
+    spans, lengths = np.empty((len(codes), 2), np.int64), np.empty(len(codes), np.int64)
     for rows in row_slices(codes):
-        is_residue = codes[rows] != alphabet.gap
-        lengths[rows] = np.count_nonzero(is_residue, axis=1)
-        spans[rows, 0] = is_residue.argmax(axis=1)
-        spans[rows, 1] = codes.shape[1] - is_residue[:, ::-1].argmax(axis=1)
-    spans[lengths == 0] = 0
+        _measure(codes[rows], np.uint8(alphabet.gap), spans[rows], lengths[rows])
     return spans, lengths
+
+
+@kernel
+def _fill(
+    codes: np.ndarray,
+    stop: np.uint8,
+    spans: np.ndarray,
+    weights: np.ndarray,
+    residues: np.ndarray,
+    gaps: np.ndarray,
+) -> None:
+    for n in range(len(codes)):
+        start, end, weight = spans[n, 0], spans[n, 1], weights[n]
+        row, own_residues, own_gaps = codes[n, start:end], residues[start:end], gaps[start:end]
+        for column in range(row.size):
+            own_residues[column] += weight if row[column] < stop else 0.0
+            own_gaps[column] += weight if row[column] > stop else 0.0
+
+
+def column_fill(
+    codes: np.ndarray, alphabet: Alphabet, spans: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """[column] the weight of the residues, and that of the gaps within the rows' spans."""
+    residues, gaps = np.zeros((2, codes.shape[1]))
+    for rows in row_slices(codes):
+        _fill(codes[rows], np.uint8(alphabet.stop), spans[rows], weights[rows], residues, gaps)
+    return residues, gaps
 
 
 @kernel
@@ -37,12 +74,10 @@ def column_tally(
 
 
 @kernel
-def _mean_votes(
-    codes: np.ndarray, columns: np.ndarray, votes: np.ndarray, weights: np.ndarray
-) -> None:
+def _mean_votes(codes: np.ndarray, votes: np.ndarray, weights: np.ndarray) -> None:
     for row in range(len(codes)):
         total, voting = 0.0, 0
-        for column in columns:
+        for column in range(codes.shape[1]):
             vote = votes[column, codes[row, column]]
             total += vote
             voting += vote > 0
@@ -63,18 +98,18 @@ def position_based_weights(
     the rows that have it. Only the well-filled columns vote, or those that `columns` marks.
     """
     count, width = codes.shape
-    spans, _ = residue_spans(codes, alphabet)
-    spans[spans[:, 1] - spans[:, 0] >= fragthresh * width] = 0, width
-    tally = column_tally(codes, alphabet, spans, np.ones(count))
     if columns is None:
-        gaps = tally[:, alphabet.gap]
-        columns = gaps < symfrac * (gaps + tally[:, : alphabet.stop].sum(axis=1))
-    plain = tally[:, : alphabet.size]
-    votes = np.zeros_like(tally)
+        spans, _ = residue_spans(codes, alphabet)
+        spans[spans[:, 1] - spans[:, 0] >= fragthresh * width] = 0, width
+        residues, gaps = column_fill(codes, alphabet, spans, np.ones(count))
+        columns = gaps < symfrac * (gaps + residues)
+    if columns.any():
+        codes = codes.compress(columns, axis=1)
+    tally = column_tally(codes, alphabet, np.tile([0, codes.shape[1]], (count, 1)), np.ones(count))
+    plain, votes = tally[:, : alphabet.size], np.zeros_like(tally)
     kinds = np.count_nonzero(plain, axis=1)[:, None]
     np.divide(1, kinds * plain, out=votes[:, : alphabet.size], where=plain > 0)
-    voting = np.flatnonzero(columns) if columns.any() else np.arange(width)
     weights = np.empty(count)
     for rows in row_slices(codes):
-        _mean_votes(codes[rows], voting, votes, weights[rows])
+        _mean_votes(codes[rows], votes, weights[rows])
     return weights / weights.mean() if weights.any() else np.ones(count)

@@ -31,9 +31,10 @@ from profhmm.native.kernel import kernel
 _INSERTS = ascii_lowercase.encode() + b"."
 _IS_INSERT = np.zeros(256, np.bool_)
 _IS_INSERT[list(_INSERTS)] = True
+_SKIPPED = SPACING + b"\0"
 _PAD, _DELETION, _LOWER_CASE = ord("."), ord("-"), 0x20
 _ANNOTATION_ROW = re.compile(rb"(ss|sa|aa)_(dssp|pred|conf|cons)", re.IGNORECASE)  # HH-suite's
-_HEADER = re.compile(rb"^(?:[ \t]|\0|%b)*>(.*)" % BOM_UTF8, re.MULTILINE)
+_BEFORE_HEADER = re.compile(rb"\n(?:[ \t\0]|%b)+>" % BOM_UTF8)
 _COMMENT = re.compile(rb"^[ \t]*[#;].*", re.MULTILINE)  # ColabFold's first line is one
 
 
@@ -62,33 +63,40 @@ def _match_counts(rows: list[bytes]) -> list[int]:
 
 def _records(source: str, text: bytes) -> Iterator[_Records]:
     """MMseqs2 and ColabFold end each query's hits with a NUL: a new query is a new alignment."""
-    parts = _HEADER.split(text)
-    before = parts.pop(0)
-    if _COMMENT.sub(b"", before).strip() or not parts:
+    if b"\0" in text or BOM_UTF8 in text or b" >" in text or b"\t>" in text:
+        text = _BEFORE_HEADER.sub(lambda found: b"\n>" + b"\0" * (b"\0" in found[0]), text)
+    parts = text.split(b"\n>")
+    before, line = parts[0].lstrip(), 1
+    if before.startswith(b">"):
+        line, parts[0] = line + parts[0].count(b"\n") - before.count(b"\n"), before[1:]
+    elif _COMMENT.sub(b"", before).strip() or len(parts) == 1:
         raise InputError(f"{source}, line 1: expected a header that starts with '>'; add one")
-    query_starts = {match.end() for match in re.finditer(rb"\0[\0\n]*>", text)}
-    found, line = _Records(source), before.count(b"\n") + 1
-    for match, header, body in zip(_HEADER.finditer(text), parts[::2], parts[1::2], strict=True):
+    else:
+        line += parts.pop(0).count(b"\n") + 1
+    found = _Records(source)
+    for part in parts:
+        header, _, body = part.removeprefix(b"\0").partition(b"\n")
         name, description = [*header.split(maxsplit=1), b"", b""][:2]
         if not name:
             raise InputError(f"{source}, line {line}: the header has no name; write one")
-        if match.start(1) in query_starts and found.names and name != found.names[0]:
+        if part.startswith(b"\0") and found.names and name != found.names[0]:
             yield found
             found = _Records(source)
-        if b"#" in body or b";" in body:
+        row = body.translate(None, _SKIPPED)
+        if illegal := row.translate(None, LEGAL):
             body = _COMMENT.sub(b"", body)
-        row = body.translate(None, SPACING + b"\0")
+            row = body.translate(None, _SKIPPED)
         if _ANNOTATION_ROW.fullmatch(name):
             if name in (b"ss_dssp", b"ss_pred") and row.isascii():
                 found.structure = found.structure or row
-        elif illegal := row.translate(None, LEGAL):
-            line += body.count(b"\n", 0, body.index(illegal[:1]))
+        elif illegal and (illegal := row.translate(None, LEGAL)):
+            line += 1 + body.count(b"\n", 0, body.index(illegal[:1]))
             raise illegal_character(source, line, name, illegal)
         else:
             found.names.append(name)
             found.descriptions.append(text_of(description))
             found.rows.append(row)
-        line += body.count(b"\n")
+        line += part.count(b"\n") + 1
     yield found
 
 
