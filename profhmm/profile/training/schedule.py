@@ -29,7 +29,10 @@ MAX_SEED_LENGTH = 8_000
 # The first alignment has as many sequences as fit this many cells, within these bounds.
 _SEED_CELLS, _FEWEST_SEEDS, _MOST_SEEDS = 100_000_000, 6, 150
 _SAMPLE = 1_000
-_EARLY_ROUNDS, _EARLY_ITERATIONS = 2, 2
+_MOST_EARLY_ROUNDS = 8
+# An early round's iterations, and the share of changed nodes that counts as settled. A large family
+# says more than its first alignment saw, so it has further to go.
+_SMALL_FAMILY, _LARGE_FAMILY = (2, 0.03), (4, 0.01)
 
 
 @dataclass(frozen=True)
@@ -124,23 +127,36 @@ class Trainer:
                 *(self.sequences.source, domains.members, len(domains.block), profile),
             )
 
+    def _settle(
+        self, profile: Profile, sample: SequenceBlock, domains: Domains
+    ) -> tuple[Profile, Domains]:
+        """Short rounds with surgery between them, until it changes little."""
+        iterations, settled = _LARGE_FAMILY if len(sample) > 2 * _MOST_SEEDS else _SMALL_FAMILY
+        for _ in range(_MOST_EARLY_ROUNDS):
+            trained = self._round(profile, domains, iterations)
+            profile, domains = trained.profile, find_domains(trained.profile, sample, self.cpu)
+            if self.settings.keep_length or "m" in profile.mask:
+                break
+            profile, changes = with_new_nodes(trained, domains, self.settings.ere)
+            if changes:
+                domains = find_domains(profile, sample, self.cpu)
+            if changes <= settled * profile.length:
+                break
+        return profile, domains
+
     def train(self, initial: Profile | None) -> Profile:
         """The trained profile, nameless and uncalibrated."""
         self.sequences.encode(self.alphabet)  # the samples have no names to report a bad letter by
         profile = _restarted(initial) if initial else self._from_nothing()
         check_cells(self.sequences, profile.length)
-        keep_length = self.settings.keep_length or "m" in profile.mask
-        sample = self._sample(_SAMPLE)
-        for number in range(_EARLY_ROUNDS):
-            domains = find_domains(profile, sample, self.cpu)
-            if initial and number == 0:
-                self._warn_of_strays(domains, f"profile {initial.name}")
-            trained = self._round(profile, domains, _EARLY_ITERATIONS)
-            profile = trained.profile
-            if not keep_length:
-                domains = find_domains(profile, sample, self.cpu)
-                profile = with_new_nodes(trained, domains, self.settings.ere)
-        domains = find_domains(profile, self._sample(), self.cpu)
+        sample, everything = self._sample(_SAMPLE), self._sample()
+        domains = find_domains(profile, sample, self.cpu)
+        if initial:
+            self._warn_of_strays(domains, f"profile {initial.name}")
+        profile, domains = self._settle(profile, sample, domains)
+        if len(everything) > len(sample):
+            profile = self._round(profile, domains, self.settings.max_iterations).profile
+            domains = find_domains(profile, everything, self.cpu)
         self._warn_of_strays(domains, "the trained profile")
         profile = self._round(profile, domains, self.settings.max_iterations).profile
         profile.sequence_count = len(domains.block)

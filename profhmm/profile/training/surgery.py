@@ -75,8 +75,11 @@ def first_profile(codes: np.ndarray, alphabet: Alphabet, ere: float | None) -> P
     return _estimate(codes, alphabet, weights, columns, ere)
 
 
-def with_new_nodes(trained: Iterate, domains: Domains, ere: float | None) -> Profile:
-    """Full insert columns become nodes, empty nodes go, and the ends grow or shrink."""
+def with_new_nodes(trained: Iterate, domains: Domains, ere: float | None) -> tuple[Profile, int]:
+    """Full insert columns become nodes, empty nodes go, and the ends grow or shrink.
+
+    Returns the profile, and the number of nodes that came or went.
+    """
     profile, alphabet, weights = trained.profile, trained.profile.alphabet, domains.weights
     alignment = alignment_from_paths(profile.length, domains.block, Paths(domains.states))
     codes, is_node = alignment.encode(alphabet), np.asarray(alignment.reference_columns)
@@ -85,8 +88,7 @@ def with_new_nodes(trained: Iterate, domains: Domains, ere: float | None) -> Pro
     # Best paths make even unrelated residues look alike; expected counts hardly do.
     counts[is_node] = trained.counts.match[1:]
     if columns.size == 0:
-        return profile
+        return profile, 0
     columns = columns[_conserved_stretch(counts[columns], alphabet, weights.sum())]
-    if np.array_equal(columns, np.flatnonzero(is_node)):
-        return profile
-    return _estimate(codes, alphabet, weights, columns, ere)
+    changes = np.setxor1d(columns, np.flatnonzero(is_node)).size
+    return _estimate(codes, alphabet, weights, columns, ere) if changes else profile, changes

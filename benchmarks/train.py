@@ -1,0 +1,107 @@
+"""`profhmm train` on the balifam families, beside Clustal Omega and hmmalign + hmmbuild."""
+
+import runpy
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from Bio import SeqIO
+from Bio.Seq import Seq
+from Bio.SeqRecord import SeqRecord
+
+import profhmm
+from benchmarks.align import emitted
+from benchmarks.harness import Bench, Timing
+
+_DECOYS_PER_SEQUENCE = 20
+_DECOY_SEARCHES = {"default search": (), "no filters, E <= 1": ("--max", "-E", 1)}
+
+
+def _families(bench: Bench) -> list[tuple[Path, Path]]:
+    """Each family's unaligned sequences as plain text, and its reference alignment."""
+    references = sorted((bench.corpus / "balifam/ref").iterdir())
+    inputs = sorted((bench.corpus / "balifam/in").iterdir())
+    return [
+        (bench.unpacked(f"balifam/in/{sequences.name}"), reference)
+        for sequences, reference in zip(inputs, references, strict=True)
+    ]
+
+
+def _from_nothing(bench: Bench, work: str) -> None:
+    sum_of_pairs = runpy.run_path(bench.corpus.parent / "tools/score_alignment.py")["sum_of_pairs"]
+    afa, hmm, rows = bench.scratch / "family.afa", bench.scratch / "family.hmm", []
+    for sequences, reference in _families(bench):
+        call = bench.call(partial(profhmm.train, sequences, output=hmm, alignment=afa, cpu=1))
+        ours = bench.profhmm("train", sequences, "-o", hmm, "--alignment", afa, "--cpu", 1)
+        our_score = sum_of_pairs(afa, reference)
+        theirs = bench.command("clustalo", "--threads", 1, "--force", "-i", sequences, "-o", afa)
+        times = call.seconds, ours.seconds, theirs.seconds
+        rows.append((*times, our_score, sum_of_pairs(afa, reference)))
+    call, ours, theirs = map(Timing, np.sum(rows, axis=0)[:3])
+    bench.compare(f"{work}, commands", ours, "Clustal Omega", theirs)
+    bench.compare(f"{work}, library", call, "Clustal Omega", theirs)
+    ours, theirs = (f"{score:.3f}" for score in np.mean(rows, axis=0)[3:])
+    bench.figure(f"{work}: mean sum-of-pairs", ours, "Clustal Omega", theirs)
+
+
+def _hmmsearch(bench: Bench, profile: Path, targets: Path, *options: object) -> list[float]:
+    table = bench.scratch / "hits"
+    bench.command("hmmsearch", "--cpu", 0, *options, "--tblout", table, profile, targets)
+    return [float(row.split()[5]) for row in table.read_text().splitlines() if row[0] != "#"]
+
+
+def _refining(bench: Bench, work: str) -> None:
+    names = "three.afa first.hmm ours.hmm theirs.hmm theirs.sto half.fa rest.fa decoys.fa"
+    three, first, ours, theirs, aligned, half, rest, decoys = (
+        bench.scratch / name for name in names.split()
+    )
+    random, gains, decoy_hits = np.random.default_rng(0), [], []
+    for sequences, reference in _families(bench):
+        members = list(SeqIO.parse(sequences, "fasta"))
+        rows = SeqIO.parse(bench.unpacked(f"balifam/ref/{reference.name}"), "fasta")
+        SeqIO.write([row.upper() for row in rows][:3], three, "fasta")
+        SeqIO.write(members[::2], half, "fasta")
+        SeqIO.write(members[1::2], rest, "fasta")
+        shuffled = (
+            SeqRecord(
+                Seq(random.permutation(list(bytes(member.seq))).astype("u1").tobytes()), f"d{n}"
+            )
+            for n, member in enumerate(members[1::2] * _DECOYS_PER_SEQUENCE)
+        )
+        SeqIO.write(shuffled, decoys, "fasta")
+        bench.command("hmmbuild", "--amino", "--informat", "afa", first, three)
+        bench.command("hmmalign", "-o", aligned, first, half)
+        bench.command("hmmbuild", "--amino", theirs, aligned)
+        profhmm.train(half, init=first, output=ours)
+        totals = [
+            sum(_hmmsearch(bench, profile, rest, "--max", "-T", 0)) for profile in (ours, theirs)
+        ]
+        gains.append((totals[0] - totals[1]) / len(members[1::2]))
+        decoy_hits.append(
+            [
+                [len(_hmmsearch(bench, profile, decoys, *options)) for profile in (ours, theirs)]
+                for options in _DECOY_SEARCHES.values()
+            ]
+        )
+    wins = (
+        f"{np.sum(np.greater(gains, 0))} of {len(gains)}, by {np.mean(gains):.1f} bits on average"
+    )
+    bench.figure(f"{work}: higher held-out score than hmmalign + hmmbuild", wins)
+    for search, hits in zip(_DECOY_SEARCHES, np.transpose(decoy_hits, (1, 2, 0)), strict=True):
+        ours, theirs = (f"mean {np.mean(own):.2f}, median {np.median(own):g}" for own in hits)
+        bench.figure(f"{work}: shuffled decoys a family, {search}", ours, "hmmbuild's", theirs)
+
+
+def run(bench: Bench) -> None:
+    if bench.wants(work := "train on balifam from nothing, --cpu 1"):
+        _from_nothing(bench, work)
+    if bench.wants(work := "train --init on balifam"):
+        _refining(replace(bench, repeats=1), work)
+    for count in (1_000 * bench.scale, 10_000 * bench.scale):
+        for cpu in (1, 2):
+            if bench.wants(work := f"train on {count:,} Pkinase sequences, --cpu {cpu}"):
+                sequences = emitted(bench, "Pkinase.sto", count)[1]
+                afa = bench.scratch / "family.afa"
+                timing = bench.profhmm("train", sequences, "--alignment", afa, "--cpu", cpu)
+                bench.figure(work, f"{timing.seconds:.3g} s, {timing.megabytes:.0f} MB")
