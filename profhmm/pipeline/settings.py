@@ -33,7 +33,11 @@ _RESERVED = {WORK, ALIGNMENTS, "report.html", "samples.tsv", "refined_profiles.h
 }
 _USABLE_NAME = re.compile(r"(?!\.)[^/{}\x00-\x1f\x7f]+")
 # Indexes and notes that lie beside the data.
-_SKIPPED = re.compile(r"^\.|^readme|^ko_list|\.(h3[fimp]|ssi|fai|gzi|hal|md|md5|dat)(\.gz)?$", re.I)
+_SKIPPED = re.compile(
+    r"^\.|^readme|^ko_list|"
+    r"\.(h3[fimp]|ssi|fai|gzi|hal|md5?|dat|gff3?|gtf|[ct]sv|jsonl?|ya?ml)(\.gz)?$",
+    re.IGNORECASE,
+)
 _SHIPPED_GENE_MODELS = ("drosophila",)
 _PATH_COLUMNS = ("path", "model", "training_sequences", "training_annotation")
 
