@@ -20,6 +20,7 @@ _EXPORTS = {
     "search": "api.search",
     "train": "api.train",
     "find_genes": "api.genes",
+    "train_genes": "api.train_genes",
     "extract": "api.libraries",
     "list_profiles": "api.libraries",
     "read_profiles": "api.libraries",

@@ -4,8 +4,9 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 
@@ -17,8 +18,16 @@ from profhmm.core.threads import Progress, no_progress, thread_count
 from profhmm.formats.files import FilePath, InputFile, check_distinct, open_outputs
 from profhmm.formats.genbank import write_genbank
 from profhmm.formats.gene_fasta import write_coding_sequences, write_proteins
-from profhmm.formats.gene_model import GeneModel, builtin_models, read_gene_model, write_gene_model
+from profhmm.formats.gene_model import (
+    NAMED_MODELS,
+    GeneModel,
+    builtin_models,
+    read_gene_model,
+    write_gene_model,
+)
 from profhmm.formats.gff import GFF3_HEADER, write_gff3, write_gtf
+from profhmm.genes.eukaryotes import finder as eukaryotes
+from profhmm.genes.eukaryotes.model import EukaryoteModel
 from profhmm.genes.prokaryotes.finder import Finder
 from profhmm.genes.results import Contig, Gene
 
@@ -43,11 +52,18 @@ class Annotation:
         return sum(len(contig.genes) for contig in self.contigs)
 
 
-def load_gene_model(model: GeneModel | FilePath) -> GeneModel:
-    if not isinstance(model, str | os.PathLike):
-        return model
-    with InputFile(model) as file:
-        return read_gene_model(file)
+def load_gene_model(model: GeneModel | FilePath, code: int | None = None) -> GeneModel:
+    """A model, its file, or the name of a shipped one. `code` is what the user asked for."""
+    if isinstance(model, str | os.PathLike):
+        is_name = model in NAMED_MODELS and not Path(model).is_file()
+        with InputFile(NAMED_MODELS[str(model)] if is_name else model) as file:
+            model = read_gene_model(file)
+    if code not in (None, model.genetic_code):
+        raise OptionError(
+            f"the genetic code is {code} but the model is for code {model.genetic_code}; "
+            f"train a model with -g {code}, or leave out -g"
+        )
+    return model
 
 
 def _annotate(
@@ -75,6 +91,10 @@ def _annotate(
         if model is None:
             found = finder.each_alone(contigs, np.arange(len(contigs)))
             yield Annotation([found[index] for index in sorted(found)], None), fraction_read
+        elif isinstance(model, EukaryoteModel):
+            linear = replace(contigs, circular=np.zeros(len(contigs), np.bool_))
+            spliced = eukaryotes.find(linear, model, finder.allow_cuts, finder.cpu)
+            yield Annotation(spliced, model), fraction_read
         else:
             yield Annotation(finder.with_model(contigs, model), model), fraction_read
 
@@ -113,6 +133,7 @@ def find_genes(
     model: GeneModel | FilePath | None = None,
     circular: bool = False,
     closed: bool = False,
+    soft_masking: bool = True,
     output: FilePath | None = None,
     output_format: str = "gff",
     proteins: FilePath | None = None,
@@ -128,6 +149,9 @@ def find_genes(
     treats each contig on its own. `genetic_code` is an NCBI table, by default 11 or 4 as detected.
     `circular` says that all contigs are. `closed` forbids genes that a contig end or a gap cuts.
 
+    `model` is a saved or trained model, or "drosophila". One with introns takes lower case in a
+    contig of mixed case for repeats, unless `soft_masking` is off.
+
     The genes go to `output` (as "gff", "gtf" or "gbk"), `proteins` and `nucleotides`, where
     given. With `keep=False` the result holds no contigs, so that a metagenome can stream through.
     """
@@ -139,12 +163,9 @@ def find_genes(
         lookup_code(genetic_code)
     paths = output, proteins, nucleotides, save_model
     check_distinct(paths, [x for x in (genome, model) if isinstance(x, str | os.PathLike)])
-    used = None if model is None else load_gene_model(model)
-    if used is not None and genetic_code not in (None, used.genetic_code):
-        raise OptionError(
-            f"the genetic code is {genetic_code} but the model is for code {used.genetic_code}; "
-            f"train a model with -g {genetic_code}, or leave out -g"
-        )
+    used = None if model is None else load_gene_model(model, genetic_code)
+    if circular and isinstance(used, EukaryoteModel):
+        raise OptionError("a model with introns reads linear sequences; leave out --circular")
     code = genetic_code if used is None else used.genetic_code
     finder = Finder(builtin_models(), code, not closed, thread_count(cpu))
     source, kept, summary = sequences_name(genome), [], _Summary()
@@ -152,7 +173,8 @@ def find_genes(
         writers = _WRITERS[output_format], write_proteins, write_coding_sequences
         open_writers = [(write, out) for write, out in zip(writers, handles, strict=True) if out]
         header = GFF3_HEADER * (output_format == "gff")
-        for found, done in _annotate(source, genome_parts(genome, circular), finder, used, meta):
+        parts = genome_parts(genome, circular, soft_masking)
+        for found, done in _annotate(source, parts, finder, used, meta):
             used = found.model
             if handles[0]:
                 handles[0].write(header)

@@ -58,7 +58,9 @@ def _record_parts(records: Any) -> Iterator[Part]:
         yield Part(Contigs(block, circular), None, [])
 
 
-def genome_parts(genome: Sequences, circular: bool = False) -> Iterator[Part]:
+def genome_parts(
+    genome: Sequences, circular: bool = False, soft_masking: bool = True
+) -> Iterator[Part]:
     """Stream the contigs in blocks, checked to be DNA and to have names of their own."""
     seen: set[int] = set()  # hashes take a fraction of the memory of a metagenome's names
     is_path = isinstance(genome, str | os.PathLike)
@@ -75,8 +77,7 @@ def genome_parts(genome: Sequences, circular: bool = False) -> Iterator[Part]:
                     "so their genes could not be told apart; rename one"
                 )
             seen.add(hash(name))
-        part.contigs.circular[:] |= circular
-        yield part
+        yield part._replace(contigs=Contigs(block, part.contigs.circular | circular, soft_masking))
 
 
 def joined(source: str, parts: Iterable[Part]) -> Contigs:
@@ -84,4 +85,8 @@ def joined(source: str, parts: Iterable[Part]) -> Contigs:
     if len(pieces) == 1:
         return pieces[0]
     circular = np.concatenate([np.zeros(0, np.bool_), *(piece.circular for piece in pieces)])
-    return Contigs(SequenceBlock.join(source, (piece.block for piece in pieces)), circular)
+    return Contigs(
+        SequenceBlock.join(source, (piece.block for piece in pieces)),
+        circular,
+        all(p.soft_masking for p in pieces),
+    )

@@ -15,6 +15,9 @@ GeneticCode = Annotated[
         help="NCBI translation table. [default: 11 or 4, as detected]",
     ),
 ]
+IgnoreCase = Annotated[
+    bool, Option("--ignore-case", help="With introns, do not take lower case for masked repeats.")
+]
 
 
 def genes(
@@ -37,11 +40,13 @@ def genes(
         bool, Option("-c", "--closed", help="Forbid genes that a contig end or a gap cuts.")
     ] = False,
     model: Annotated[
-        str | None, Option("--model", metavar="FILE", help="Use this model instead of training.")
+        str | None,
+        Option("--model", metavar="FILE", help="A saved or trained model, or `drosophila`."),
     ] = None,
     save_model: Annotated[
         str | None, Option("--save-model", metavar="FILE", help="Write the trained model here.")
     ] = None,
+    ignore_case: IgnoreCase = False,
     cpu: Cpu = None,
 ) -> None:
     """Find the protein-coding genes of a genome or metagenome."""
@@ -55,6 +60,7 @@ def genes(
             model=model,
             circular=circular,
             closed=closed,
+            soft_masking=not ignore_case,
             output=output,
             output_format=output_format,
             proteins=proteins,

@@ -23,6 +23,7 @@ from profhmm.cli.run import run_workflow
 from profhmm.cli.search import search
 from profhmm.cli.stage import stage
 from profhmm.cli.train import train
+from profhmm.cli.train_genes import train_genes
 from profhmm.core.errors import OptionError, ProfhmmError
 
 BAD_INPUT, BAD_USAGE = 1, 2
@@ -60,6 +61,7 @@ app.command()(extract)
 app.command()(sample)
 app.command()(logo)
 app.command()(genes)
+app.command()(train_genes)
 app.command("run")(run_workflow)
 app.add_typer(stage, name="stage", hidden=True)
 

@@ -15,7 +15,7 @@ _LOCUS = re.compile(rb"^LOCUS[ \t]+(\S+)(.*)", re.MULTILINE)
 _BODY = re.compile(rb"\nORIGIN.*", re.IGNORECASE)
 _VERSION = re.compile(rb"\nVERSION +(\S+\.\d+)\s")
 _DEFINITION = re.compile(rb"\nDEFINITION +(.*(?:\n {6,}.*)*)")
-_CDS = re.compile(rb"\n\s{1,8}CDS\s+([^/\n]*(?:\n {9,}[^/\s].*)*)((?:\n {9,}.*)*)")
+_CDS = re.compile(rb"\n {1,8}CDS\s+([^/\n]*(?:\n {9,}[^/\s].*)*)((?:\n {9,}.*)*)")
 _CDS_NAME = re.compile(rb'/(?:protein_id|locus_tag|gene)="([^"]+)"')
 _INDENT, _TEXT_WIDTH = 21, 58
 
@@ -33,7 +33,8 @@ def is_genbank(head: bytes) -> bool:
 def _parse_record(source: str, text: bytes, lines_before: int) -> tuple[SequenceBlock, Record]:
     locus, body = _LOCUS.match(text), _BODY.search(text)
     assert locus is not None
-    annotation = text[: body.start()] if body else text
+    above = text[: body.start()] if body else text
+    annotation = re.sub(rb"\n(?=\n)", b"", above)
     version, definition = _VERSION.search(annotation), _DEFINITION.search(annotation)
     name = version[1] if version else locus[1]
     place = f"{source}, record {name.decode(errors='replace')}"
@@ -44,7 +45,7 @@ def _parse_record(source: str, text: bytes, lines_before: int) -> tuple[Sequence
         raise InputError(f"{place}: it ends without '//'; copy or download the file again")
     header = b" ".join([name, *definition[1].split()] if definition else [name]).removesuffix(b".")
     fasta = b">" + (header.strip() or name) + text[body.end() : end]
-    block = parse_fasta(source, fasta, lines_before + annotation.count(b"\n") + 1)[0]
+    block = parse_fasta(source, fasta, lines_before + above.count(b"\n") + 1)[0]
     stated = re.match(rb"\s+([0-9]{1,18}) bp", locus[2])
     if len(block) != 1 or (stated and int(stated[1]) != block.letters.size):
         raise InputError(

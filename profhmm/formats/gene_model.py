@@ -1,6 +1,7 @@
 """Gene models as JSON: a format name, a version, a kind, a genetic code and named tables."""
 
 import json
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, TextIO
@@ -10,17 +11,19 @@ import numpy as np
 from profhmm.core.errors import InputError
 from profhmm.core.genetic_codes import genetic_code
 from profhmm.formats.files import InputFile
+from profhmm.genes.eukaryotes import model as eukaryotes
 from profhmm.genes.prokaryotes import model as prokaryotes
 from profhmm.genes.prokaryotes.builtin import BACTERIAL_CODE, BuiltinModels
 
 FORMAT, VERSION = "profhmm gene model", 1
 SHIPPED = Path(__file__).parents[1] / "genes" / "models"
 BUILTIN_FILE = SHIPPED / "prokaryotes.json"
-GeneModel = prokaryotes.ProkaryoteModel
+NAMED_MODELS = {"drosophila": SHIPPED / "drosophila.json.gz"}
+GeneModel = prokaryotes.ProkaryoteModel | eukaryotes.EukaryoteModel
 
 
 def _write(
-    out: TextIO, kind: str, numbers: dict[str, float], tables: list[tuple[str, np.ndarray]]
+    out: TextIO, kind: str, numbers: dict[str, Any], tables: list[tuple[str, np.ndarray]]
 ) -> None:
     head = {"format": FORMAT, "version": VERSION, "kind": kind, **numbers}
     fields = head | {name: table.tolist() for name, table in tables}
@@ -31,12 +34,12 @@ def _write(
 
 
 def write_gene_model(out: TextIO, model: GeneModel) -> None:
-    _write(
-        out,
-        "prokaryote",
-        {"genetic_code": model.genetic_code, "gc": model.gc},
-        model.tables.items(),
-    )
+    if isinstance(model, prokaryotes.ProkaryoteModel):
+        numbers: dict[str, Any]
+        kind, numbers = "prokaryote", {"gc": model.gc}
+    else:
+        kind, numbers = "eukaryote", {"weights": model.weights}
+    _write(out, kind, {"genetic_code": model.genetic_code, **numbers}, list(model.tables.items()))
 
 
 def write_builtin_models(out: TextIO, builtin: BuiltinModels) -> None:
@@ -52,11 +55,38 @@ def builtin_models() -> BuiltinModels:
     )
 
 
-def _table(fields: dict[str, Any], name: str, shape: tuple[int, ...]) -> np.ndarray:
-    table = np.array(fields.get(name), float)
-    if table.shape != shape or not (table >= 0).all() or not np.allclose(table.sum(axis=-1), 1):
-        raise ValueError(f"{name!r} is not a table of probabilities with shape {shape}")
-    return table
+def _tables(
+    fields: dict[str, Any], shapes: Mapping[str, tuple[int, ...]], may_be_zero: tuple[str, ...] = ()
+) -> dict[str, np.ndarray]:
+    tables = {name: np.array(fields.get(name), float) for name in shapes}
+    for name, table in tables.items():
+        in_range = (table >= 0 if name in may_be_zero else table > 0) & (table <= 1)
+        if (
+            table.shape != shapes[name]
+            or not in_range.all()
+            or not np.allclose(table.sum(axis=-1), 1, atol=1e-3)
+        ):
+            raise ValueError(f"{name!r} is not a table of probabilities with shape {shapes[name]}")
+    return tables
+
+
+def _parse(fields: dict[str, Any]) -> GeneModel:
+    if fields.get("version") != VERSION:
+        raise ValueError(f"its version is {fields.get('version')}, not {VERSION}")
+    code = genetic_code(fields.get("genetic_code")).number
+    if fields.get("kind") == "prokaryote":
+        if not 0 <= (gc := fields.get("gc", -1)) <= 1:
+            raise ValueError("'gc' is not a fraction")
+        tables = _tables(fields, prokaryotes.SHAPES, ("coding", "start_codons", "stop_codons"))
+        return prokaryotes.ProkaryoteModel(code, gc, prokaryotes.Tables(**tables))
+    if fields.get("kind") == "eukaryote":
+        weights = {name: float(x) for name, x in dict(fields.get("weights", {})).items()}
+        if weights.keys() != eukaryotes.HMM_WEIGHTS.keys() or not all(
+            abs(x) < 1e6 for x in weights.values()
+        ):
+            raise ValueError("'weights' does not give a number for each part of the score")
+        return eukaryotes.EukaryoteModel(code, _tables(fields, eukaryotes.SHAPES), weights)
+    raise ValueError(f"its kind is {fields.get('kind')!r}")
 
 
 def read_gene_model(file: InputFile) -> GeneModel:
@@ -64,15 +94,6 @@ def read_gene_model(file: InputFile) -> GeneModel:
     if FORMAT.encode() not in file.head:
         raise InputError(f"{file.name}: not a gene model; {remedy}")
     try:
-        fields = dict(json.loads(file.text()))
-        if fields.get("version") != VERSION:
-            raise ValueError(f"its version is {fields.get('version')}, not {VERSION}")
-        code = genetic_code(fields.get("genetic_code")).number
-        if fields.get("kind") != "prokaryote":
-            raise ValueError(f"its kind is {fields.get('kind')!r}")
-        if not 0 <= (gc := fields.get("gc", -1)) <= 1:
-            raise ValueError("'gc' is not a fraction")
-        tables = {name: _table(fields, name, shape) for name, shape in prokaryotes.SHAPES.items()}
-        return prokaryotes.ProkaryoteModel(code, gc, prokaryotes.Tables(**tables))
+        return _parse(dict(json.loads(file.text())))
     except (ValueError, TypeError, OverflowError, RecursionError) as error:
         raise InputError(f"{file.name}: cannot use this gene model ({error}); {remedy}") from None

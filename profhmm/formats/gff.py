@@ -92,14 +92,9 @@ def write_gtf(out: TextIO, contig: Contig) -> None:
     seqid = escape_seqid(contig.name)
     for gene in contig.genes:
         name, size = escape_value(gene.id), sum(exon.end - exon.start + 1 for exon in gene.exons)
-        names = f'gene_id "{name}.gene"; transcript_id "{name}";'
-        span, (left, right) = Exon(gene.start, gene.end, gene.posterior), gene.partial
-        rows = [
-            _row(
-                seqid, "transcript", span, gene.strand, ".", f'{names} partial "{left:d}{right:d}";'
-            )
-        ]
-        rows += [_row(seqid, "exon", exon, gene.strand, ".", names) for exon in gene.exons]
+        partial = "{:d}{:d}".format(*gene.partial)
+        names = f'gene_id "{name}.gene"; transcript_id "{name}"; partial "{partial}";'
+        rows = [_row(seqid, "exon", exon, gene.strand, ".", names) for exon in gene.exons]
         stop = size - 3 * gene.has_stop
         sections = {
             "CDS": (0, stop),

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from profhmm.core.alphabets import DNA
 from profhmm.core.sequences import SequenceBlock
+from profhmm.core.threads import lazy
 from profhmm.genes.results import Contig
 from profhmm.native.kernel import kernel
 
@@ -39,16 +39,28 @@ def _count_bases(
 class Contigs:
     block: SequenceBlock
     circular: np.ndarray  # [contig]
+    soft_masking: bool = True  # whether lower case may mark repeats
 
     def __len__(self) -> int:
         return len(self.block)
 
-    @cached_property
+    @lazy
     def bases(self) -> np.ndarray:
         """DNA codes, laid out like the block's letters."""
         return self.block.encode(DNA)
 
-    @cached_property
+    @lazy
+    def masked(self) -> np.ndarray | None:
+        """Laid out like the letters: 1 for lower case in a contig of mixed case, if any is."""
+        is_lower = self.block.letters >> 5 & 1
+        if not (self.soft_masking and is_lower.any()) or is_lower.all():
+            return None
+        for begin, end in pairwise(self.block.starts.tolist()):
+            if (is_lower[begin:end] | (self.bases[begin:end] > 3)).all():
+                is_lower[begin:end] = 0
+        return is_lower
+
+    @lazy
     def _base_counts(self) -> np.ndarray:
         counts = np.empty((2, len(self)), np.int64)
         _count_bases(self.bases, self.block.starts, *counts)
@@ -76,24 +88,26 @@ class Contigs:
         circular = bool(self.circular[contig])
         return Contig(name, description, self.sequence(contig), circular, genetic_code, has_introns)
 
-    def windows(self, chosen: np.ndarray, core: int, margin: int) -> np.ndarray:
-        """Cover the chosen contigs with cores of up to `core` bases, in order."""
+    def windows(self, chosen: np.ndarray, core: int, margin: int, gap: int = MIN_GAP) -> np.ndarray:
+        """Cover the chosen contigs with cores of up to `core` bases, and break at `gap` Ns."""
         lengths = self.block.lengths[chosen]
         whole = np.zeros(chosen.size, WINDOW)
         whole["contig"], whole["end"], whole["core_end"] = chosen, lengths, lengths
-        is_cut = (lengths > core) | (lengths - self.plain_bases[chosen] >= MIN_GAP)
+        is_cut = (lengths > core) | (lengths - self.plain_bases[chosen] >= gap)
         is_cut |= self.circular[chosen]
         cut = [
             (contig, *window)
             for contig in chosen[is_cut & (lengths > 0)]
-            for window in _cut(self.sequence(contig), self.circular[contig], core, margin)
+            for window in _cut(self.sequence(contig), self.circular[contig], core, margin, gap)
         ]
         windows = np.concatenate([whole[~is_cut & (lengths > 0)], np.array(cut, WINDOW)])
         return windows[np.argsort(windows["contig"], kind="stable")]
 
 
-def _cut(bases: np.ndarray, circular: bool, core: int, margin: int) -> Iterator[tuple[int, ...]]:
-    pieces = _between_gaps(bases, circular)
+def _cut(
+    bases: np.ndarray, circular: bool, core: int, margin: int, gap: int
+) -> Iterator[tuple[int, ...]]:
+    pieces = _between_gaps(bases, circular, gap)
     is_closed = circular and pieces == [(0, bases.size)]
     for begin, end in pieces:
         cuts = np.linspace(begin, end, -((begin - end) // core) + 1).astype(int).tolist()
@@ -106,14 +120,14 @@ def _cut(bases: np.ndarray, circular: bool, core: int, margin: int) -> Iterator[
                 yield max(left - before, begin), min(right + after, end), left, right
 
 
-def _between_gaps(bases: np.ndarray, circular: bool) -> list[tuple[int, int]]:
+def _between_gaps(bases: np.ndarray, circular: bool, gap: int) -> list[tuple[int, int]]:
     unknown = bases == DNA.unknown
     if not unknown.any():
         return [(0, bases.size)]
     origin = int(unknown.argmin()) if circular else 0  # so that no run of Ns spans the ends
     edges = np.flatnonzero(np.diff(np.roll(unknown, -origin), prepend=False, append=False))
     runs = edges.reshape(-1, 2) + origin
-    bounds = runs[runs[:, 1] - runs[:, 0] >= MIN_GAP].ravel().tolist()
+    bounds = runs[runs[:, 1] - runs[:, 0] >= gap].ravel().tolist()
     if circular and bounds:
         bounds = [*bounds[1:], bounds[0] + bases.size]
     else:

@@ -7,6 +7,9 @@ symbol that follows it: a base or a codon.
 import numpy as np
 
 from profhmm.genes.strands import TRIPLETS
+from profhmm.native.kernel import kernel
+
+_NEGLIGIBLE_WEIGHT = 1e-3
 
 
 def normalised(counts: np.ndarray) -> np.ndarray:
@@ -56,12 +59,41 @@ def codon_chain(chain: np.ndarray) -> np.ndarray:
     return product.reshape(*step.shape[:-2], 64, 64)
 
 
-def word_frequencies(chain: np.ndarray) -> np.ndarray:
-    """[context, base]: how often a chain of single bases emits each word in the long run."""
-    words = chain / chain.shape[0]
-    for _ in range(12):
-        words = words.reshape(4, -1).sum(axis=0)[:, None] * chain
+def word_frequencies(chains: np.ndarray) -> np.ndarray:
+    """[phase, context, base]: how often a periodic chain emits each word in the long run."""
+    words = chains / chains.shape[1]
+    for step in range(18):
+        phase = step % len(chains)
+        words[phase] = words[phase - 1].reshape(4, -1).sum(axis=0)[:, None] * chains[phase]
     return words
+
+
+@kernel
+def _count_words(
+    triplets: np.ndarray, places: np.ndarray, steps: np.ndarray, counts: np.ndarray
+) -> None:
+    weight = 0.0
+    for index in range(places.size - 1):
+        weight += steps[index]
+        if weight > _NEGLIGIBLE_WEIGHT:
+            for at in range(np.uint64(places[index]), np.uint64(places[index + 1])):
+                counts[at % np.uint64(3), triplets[at], triplets[at + np.uint64(3)]] += weight
+
+
+def word_counts(
+    triplets: np.ndarray, begins: np.ndarray, ends: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """[position % 3, five bases, base]: the words that begin in spans, whose weights add up."""
+    places, counts = np.append(begins, ends), np.zeros((3, TRIPLETS, TRIPLETS))
+    order = np.argsort(places, kind="stable")
+    _count_words(triplets, places[order], np.append(weights, -weights)[order], counts)
+    return counts[:, :64, :64].reshape(3, -1, 4)
+
+
+def both_strands(counts: np.ndarray) -> np.ndarray:
+    """The mean count of each word and its reverse complement."""
+    mirrored = counts.reshape([4] * (counts.size.bit_length() // 2)).T.ravel()[::-1]
+    return (counts + mirrored.reshape(counts.shape)) / 2
 
 
 def by_triplet(log_odds: np.ndarray, axes: int = 1) -> np.ndarray:

@@ -28,7 +28,7 @@ class Gene:
     has_stop: bool = True
     phase: int = 0  # bases before the first whole codon, if the start is missing
     posterior: float = 1.0  # of this stop codon; with introns, of this whole structure
-    start_posterior: float = 1.0  # of this start, given the gene
+    start_posterior: float = 1.0  # of this start; without introns, given the stop
     notes: dict[str, str] = field(default_factory=dict)
     id: str = ""
 
@@ -67,10 +67,14 @@ class Gene:
         return DNA.decode(self.bases)
 
     @property
+    def residues(self) -> np.ndarray:
+        """The AMINO codes of its whole codons."""
+        return genetic_code(self.contig.genetic_code).translate(self.bases[self.phase :])
+
+    @property
     def protein(self) -> str:
         """The translation, without the stop. Any start codon reads as M."""
-        residues = genetic_code(self.contig.genetic_code).translate(self.bases[self.phase :])
-        text = AMINO.decode(residues[:-1] if self.has_stop else residues)
+        text = AMINO.decode(self.residues[: -1 if self.has_stop else None])
         return "M" + text[1:] if self.has_start else text
 
 

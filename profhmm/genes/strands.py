@@ -5,17 +5,15 @@ follows it. A kernel therefore reads one direction only: the stretch left:right 
 half is size - right:size - left on the other strand.
 """
 
-from functools import cached_property
-
 import numpy as np
 
 from profhmm.core.alphabets import AMINO, DNA
 from profhmm.core.genetic_codes import COMPLEMENT, GeneticCode
 from profhmm.core.sequences import offsets
+from profhmm.core.threads import lazy
 from profhmm.genes.contigs import Contigs
 from profhmm.native.kernel import kernel
 
-PADDING = 64  # no signal reads further than this from its site
 AMBIGUOUS = 64  # the triplet that holds anything but A, C, G and T
 TRIPLETS = 65
 _UNKNOWN = DNA.unknown
@@ -87,10 +85,13 @@ def _fill_gc_levels(
 
 
 class Strands:
-    def __init__(self, contigs: Contigs, windows: np.ndarray, code: GeneticCode) -> None:
+    def __init__(
+        self, contigs: Contigs, windows: np.ndarray, code: GeneticCode, padding: int = 64
+    ) -> None:
+        """No signal may read further than `padding` from its site."""
         self.contigs, self.windows = contigs, windows
         lengths = windows["end"] - windows["begin"]
-        places = offsets(lengths + PADDING) + PADDING
+        places = offsets(lengths + padding) + padding
         self.begins, self.ends = places[:-1], places[:-1] + lengths  # [window], forward half
         self.half = int(places[-1])
         self.size = 2 * self.half
@@ -99,7 +100,8 @@ class Strands:
         self.triplets = np.full(self.size, AMBIGUOUS, np.uint8)
         _fill_triplets(self.bases, self.triplets[: self.half], self.triplets[self.half :])
         chosen = windows["contig"]
-        if (contigs.plain_bases[chosen] < contigs.block.lengths[chosen]).any():
+        self.has_ambiguity = (contigs.plain_bases[chosen] < contigs.block.lengths[chosen]).any()
+        if self.has_ambiguity:
             self._mark_ambiguous_stops(code)
 
     def lay_out(self, values: np.ndarray, padding: int) -> np.ndarray:
@@ -116,7 +118,7 @@ class Strands:
         for at, read in (sites, codons), (self.size - 3 - sites, COMPLEMENT[codons[:, ::-1]]):
             self.triplets[at[code.translate(read.ravel()) == AMINO.stop]] = code.is_stop.argmax()
 
-    @cached_property
+    @lazy
     def segments(self) -> np.ndarray:
         """[segment, (begin, end)]: the windows on both strands, in the order of their positions."""
         forward = np.stack([self.begins, self.ends], axis=1)
@@ -128,16 +130,28 @@ class Strands:
         _fill_gc_levels(self.bases, self.begins, self.ends, radius, top_level, totals, levels)
         return levels
 
+    def on_forward_half(
+        self, begins: np.ndarray, ends: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The left and right ends of stretches on either strand."""
+        return np.minimum(begins, self.size - ends), np.minimum(ends, self.size - begins)
+
+    def distinct(self, places: np.ndarray) -> np.ndarray:
+        """`np.unique` of positions, without sorting them."""
+        is_given = np.zeros(self.size, np.bool_)
+        is_given[places] = True
+        return np.flatnonzero(is_given)
+
     def window_of(self, lefts: np.ndarray) -> np.ndarray:
         """The windows that hold positions of the forward half."""
         return np.searchsorted(self.begins, lefts, side="right") - 1
 
-    @cached_property
+    @lazy
     def shifts(self) -> np.ndarray:
         """[window]: what to add to a position of the forward half for its place in the contig."""
         return self.windows["begin"] - self.begins
 
-    @cached_property
+    @lazy
     def cores(self) -> np.ndarray:
         """[window, (begin, end)] in the forward half."""
         return np.stack([self.windows[end] - self.shifts for end in ("core_begin", "core_end")], 1)

@@ -1,11 +1,11 @@
 """Candidate genes: every start of every open reading frame that the content does not rule out."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from profhmm.core.threads import lazy
 from profhmm.genes.prokaryotes.builtin import LEVEL_RANGE, TOP_LEVEL
 from profhmm.genes.prokaryotes.model import (
     CLASSES,
@@ -144,7 +144,7 @@ class Batch:
     strands: Strands
     allow_cuts: bool
 
-    @cached_property
+    @lazy
     def gc_levels(self) -> np.ndarray:
         return self.strands.gc_levels(GC_RADIUS, TOP_LEVEL).clip(*LEVEL_RANGE)
 

@@ -2,7 +2,9 @@
 
 import logging
 from collections.abc import Iterable
-from typing import NamedTuple
+from functools import partial
+from operator import call
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,6 +47,11 @@ class Finder(NamedTuple):
 
         return list(ordered_map(lay_out, batches(windows, _CORE), self.cpu))
 
+    def trained(self, contigs: Contigs, prior: ProkaryoteModel, **options: Any) -> ProkaryoteModel:
+        """The model that `train` makes of all the contigs."""
+        parts = self.batches(contigs, contigs.windows(np.arange(len(contigs)), _CORE, _MARGIN))
+        return train(parts, prior, self.builtin, self.cpu, **options)[0]
+
     def as_one_genome(self, contigs: Contigs) -> tuple[list[Contig], ProkaryoteModel | None]:
         """Train on the contigs and annotate them. Those of other organisms go on their own."""
         everything = np.arange(len(contigs))
@@ -71,20 +78,19 @@ class Finder(NamedTuple):
 
     def each_alone(self, contigs: Contigs, chosen: np.ndarray) -> dict[int, Contig]:
         """A long contig trains its own model; a short one takes the built-in model of its GC."""
-        results: dict[int, Contig] = {}
         is_long = contigs.plain_bases[chosen] >= MIN_TRAINING_BASES
-        for alone in chosen[is_long, None]:
-            code = self.code or _majority_code(self._code_votes(contigs, alone)[1])
-            results |= self._self_trained(contigs, alone, code)[0]
         short = chosen[~is_long]
         levels = gc_level(contigs.gc[short])
+        # The threads go to the contigs, or to the windows of a single one.
+        serial = self if chosen.size == 1 else self._replace(cpu=1)
+        jobs = [partial(serial._trained_alone, contigs, one) for one in chosen[is_long, None]]
+        for level in np.unique(levels).tolist():
+            jobs.append(partial(serial._by_builtin, contigs, short[levels == level], level))
+        return {n: x for found in ordered_map(call, jobs, self.cpu) for n, x in found.items()}
 
-        def annotate(level: int) -> dict[int, Contig]:
-            return self._replace(cpu=1)._by_builtin(contigs, short[levels == level], level)
-
-        for found in ordered_map(annotate, np.unique(levels).tolist(), self.cpu):
-            results |= found
-        return results
+    def _trained_alone(self, contigs: Contigs, one: np.ndarray) -> dict[int, Contig]:
+        code = self.code or _majority_code(self._code_votes(contigs, one)[1])
+        return self._self_trained(contigs, one, code)[0]
 
     def _by_builtin(self, contigs: Contigs, chosen: np.ndarray, level: int) -> dict[int, Contig]:
         """Annotate contigs of one GC level, each in the genetic code that explains it best."""
@@ -148,6 +154,7 @@ class Finder(NamedTuple):
         if not sizes.any():
             return everything, self.code or BACTERIAL_CODE
         away = np.abs(gc - np.quantile(gc, 0.5, weights=sizes, method="inverted_cdf"))
+        away -= 1 / np.sqrt(np.maximum(sizes, 1))  # what chance gives a short contig
         native = everything
         if sizes[away > _FOREIGN_GC].sum() > _FOREIGN_SHARE * sizes.sum():
             native = everything[away < _NATIVE_GC]
@@ -159,7 +166,7 @@ class Finder(NamedTuple):
             dissent = (
                 votes < -5 * _CODE_EVIDENCE
                 if code == MYCOPLASMA_CODE
-                else votes > 3 * _CODE_EVIDENCE
+                else votes > 2 * _CODE_EVIDENCE
             )
             if dissent.sum() >= 3 and np.unique(owners).size > 1:
                 native = native[:0]

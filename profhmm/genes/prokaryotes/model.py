@@ -1,11 +1,11 @@
 """The parameters of the HMM, and their estimation from expected counts."""
 
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
 
 import numpy as np
 
 from profhmm.core.genetic_codes import CODONS, GeneticCode, genetic_code
+from profhmm.core.threads import lazy
 from profhmm.genes.durations import widening_edges
 from profhmm.genes.markov import (
     interpolated,
@@ -107,16 +107,16 @@ class ProkaryoteModel:
     def code(self) -> GeneticCode:
         return genetic_code(self.genetic_code)
 
-    @cached_property
+    @lazy
     def intergenic_words(self) -> np.ndarray:
-        return word_frequencies(self.tables.intergenic)
+        return word_frequencies(self.tables.intergenic[None])[0]
 
-    @cached_property
+    @lazy
     def background(self) -> np.ndarray:
         """[two bases before, base] of intergenic DNA."""
         return normalised(pooled(self.intergenic_words, 2))
 
-    @cached_property
+    @lazy
     def context_background(self) -> np.ndarray:
         """What the start context would hold if it were plain intergenic and coding DNA."""
         usage = np.full(64, 1 / 64)

@@ -1,11 +1,11 @@
 """All parses of a batch under one model: their likelihood, the best one, and expected counts."""
 
-from functools import cached_property
-
 import numpy as np
 
+from profhmm.core.threads import lazy
 from profhmm.genes.durations import bin_counts
 from profhmm.genes.lattice import Posteriors
+from profhmm.genes.markov import both_strands, pooled, word_counts
 from profhmm.genes.prokaryotes.candidates import Batch
 from profhmm.genes.prokaryotes.chain import COLUMNS, NO_GAP, link
 from profhmm.genes.prokaryotes.model import (
@@ -19,12 +19,11 @@ from profhmm.genes.prokaryotes.model import (
     TYPICAL,
 )
 from profhmm.genes.prokaryotes.scores import GAP_BINS, Scores
-from profhmm.genes.strands import AMBIGUOUS, TRIPLETS
+from profhmm.genes.strands import TRIPLETS
 from profhmm.native.kernel import kernel
 
 _ORF_MARGIN = 22.0  # nats below the best start with the same stop
 _NEGLIGIBLE = 1e-3  # a posterior that adds nothing to the emission counts
-_REVERSED_WORDS = np.arange(256).reshape(4, 4, 4, 4).T.ravel()[::-1]
 
 
 @kernel
@@ -41,20 +40,6 @@ def _count_codons(
         for at in range(gene.begin, last, 3):
             counts[triplets[np.uint64(at)], triplets[np.uint64(at + 3)]] += weight
         weight *= goes_on
-
-
-@kernel
-def _count_intergenic(
-    triplets: np.ndarray, places: np.ndarray, steps: np.ndarray, counts: np.ndarray
-) -> None:
-    """Count words of four bases, with a weight that changes by steps[n] at places[n]."""
-    weight = 0.0
-    for index in range(places.size - 1):
-        weight += steps[index]
-        if weight > _NEGLIGIBLE:
-            for at in range(places[index], places[index + 1]):
-                if triplets[at] != AMBIGUOUS and triplets[at + 1] != AMBIGUOUS:
-                    counts[4 * triplets[at] + (triplets[at + 1] & 3)] += weight
 
 
 def plausible_genes(
@@ -97,16 +82,16 @@ class Parse:
         self.coupling_scores = leader[COUPLED] - leader[FREE]
         self.chain = link(self.strands, genes, self.gene_scores, self.coupling_scores, scores.gaps)
 
-    @cached_property
+    @lazy
     def _posteriors(self) -> Posteriors:
         return self.chain.lattice.posteriors()
 
-    @cached_property
+    @lazy
     def posteriors(self) -> np.ndarray:
         """[candidate]"""
         return self._posteriors.nodes[self.chain.gene_nodes]
 
-    @cached_property
+    @lazy
     def stop_posteriors(self) -> np.ndarray:
         """[candidate]: of all the candidates that share its stop."""
         stops = np.unique(self.genes["end"], return_inverse=True)[1]
@@ -117,7 +102,7 @@ class Parse:
         """[window]: of all its parses together."""
         return np.diff(self._posteriors.forward[self.chain.boundaries])
 
-    @cached_property
+    @lazy
     def _owned(self) -> np.ndarray:
         return self.strands.in_core(self.genes["left"], self.genes["window"])
 
@@ -128,7 +113,7 @@ class Parse:
         is_visited[lattice.sources[lattice.viterbi()]] = True
         return np.flatnonzero(is_visited[self.chain.gene_nodes] & self._owned)
 
-    @cached_property
+    @lazy
     def _leader_scales(self) -> np.ndarray:
         """[FREE or COUPLED, candidate]: times a leader's probability and odds, its posterior."""
         coupled = np.bincount(self.chain.coupled, self._posteriors.edges, self.genes.size + 1)[:-1]
@@ -143,13 +128,16 @@ class Parse:
         coding = np.zeros((TRIPLETS, TRIPLETS))
         _count_codons(strands.triplets, genes.take(kept), weights[kept], coding)
         # A word is intergenic in a core, where it touches no gene.
-        places = np.concatenate([*strands.cores.T, genes["left"] - 3, genes["right"]])
-        inside = np.ones(strands.begins.size)
-        steps = np.concatenate([inside, -inside, -self.posteriors, self.posteriors])
-        order, words = np.argsort(places), np.zeros(256)
-        _count_intergenic(strands.triplets, places[order], steps[order], words)
-        both_strands = (words + words[_REVERSED_WORDS]) / 2
-        return {"coding": coding[:64, :64], "intergenic": both_strands.reshape(64, 4)}
+        words = word_counts(
+            strands.triplets,
+            np.append(strands.cores[:, 0], genes["left"] - 5),
+            np.append(strands.cores[:, 1], genes["right"]),
+            np.append(np.ones(strands.begins.size), -self.posteriors),
+        )
+        return {
+            "coding": coding[:64, :64],
+            "intergenic": pooled(both_strands(words.sum(axis=0)), 3),
+        }
 
     def signal_counts(self) -> dict[str, np.ndarray]:
         genes, triplets, sites = self.genes, self.strands.triplets, self._sites

@@ -1,10 +1,11 @@
 """A model as the log-odds tables that the kernels read. Scores are in nats."""
 
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 
 from profhmm.core.genetic_codes import genetic_code
+from profhmm.core.threads import lazy
 from profhmm.genes.durations import at_least, bin_of, length_probabilities
 from profhmm.genes.markov import by_triplet, codon_chain
 from profhmm.genes.prokaryotes.builtin import LEVEL_RANGE, TOP_LEVEL, BuiltinModels
@@ -66,7 +67,7 @@ class Scores:
         self.local_content = _local_content(builtin, model.genetic_code)
         self.classes = _log(self.tables.classes).astype(np.float32)
 
-    @cached_property
+    @lazy
     def genome_content(self) -> np.ndarray:
         """[codon before, codon, class]: what the genome adds to `local_content`.
 
@@ -79,19 +80,19 @@ class Scores:
         )
         return table
 
-    @cached_property
+    @lazy
     def roles(self) -> np.ndarray:
         """[triplet]: SENSE, START or STOP."""
         roles = np.where(self.model.code.is_stop, STOP, START * (self.tables.start_codons > 0))
         return np.append(roles, SENSE).astype(np.uint8)
 
-    @cached_property
+    @lazy
     def end_codons(self) -> np.ndarray:
         """[triplet], as a start or a stop."""
         either = self.tables.start_codons + self.tables.stop_codons
         return by_triplet(_log(either / self.model.intergenic_words.sum(axis=1)))
 
-    @cached_property
+    @lazy
     def lengths(self) -> np.ndarray:
         """[ends that are cut off, codons], up to the geometric tail."""
         whole = length_probabilities(LENGTH_EDGES, self.tables.lengths, LENGTH_TAIL_MEAN)
@@ -102,7 +103,7 @@ class Scores:
         table = _log(np.array([whole * tilt, one_cut, two_cuts]))
         return table + 3 * codons / GAP_TAIL_MEAN + _CUT_BONUS * np.arange(3)[:, None]
 
-    @cached_property
+    @lazy
     def gaps(self) -> np.ndarray:
         """[orientation or CONTIG_END, distance + MAX_OVERLAP]; the last column is the tail."""
         same, opposite = self.tables.orientations
@@ -117,14 +118,14 @@ class Scores:
         table += distances / GAP_TAIL_MEAN + _OVERLAP_COST * np.minimum(distances + 4, 0)
         return np.ascontiguousarray(table)
 
-    @cached_property
+    @lazy
     def start_context(self) -> np.ndarray:
         background, codon = self.model.context_background, -START_CONTEXT.offset
         context = self.tables.start_context.copy()
         context[codon : codon + 3] = background[codon : codon + 3]  # it has a table of its own
         return log_odds_table(context, background) * np.float32(CONTEXT_WEIGHT)
 
-    @cached_property
+    @lazy
     def motifs(self) -> list[np.ndarray]:
         return [log_odds_table(motif, self.model.background) for motif in self.tables.motifs]
 

@@ -1,5 +1,6 @@
 """Self-training by Baum-Welch, with the built-in model of the genome's GC content as the prior."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
 from operator import add
@@ -19,8 +20,33 @@ _FLOOR, _MARGIN = 0.0, 5.0  # counts do not need the unlikely candidates that de
 _CONTENDER = 0.007  # a candidate with a lower posterior is left out until the next scan
 
 
+Scan = Callable[[Batch, Scores], np.ndarray]  # gives the candidates of a batch
+
+
+def _all_plausible(batch: Batch, scores: Scores) -> np.ndarray:
+    return plausible_genes(batch, scores, _FLOOR, _MARGIN)
+
+
+def only_annotated(places: set[tuple[int, int, int]]) -> Scan:
+    """A scan for training on known genes, given as (contig, 0-based left end, signed length)."""
+
+    def scan(batch: Batch, scores: Scores) -> np.ndarray:
+        strands, genes = batch.strands, batch.candidates(scores, -np.inf, np.inf)
+        contigs = strands.windows["contig"][genes["window"]]
+        lefts = genes["left"] + strands.shifts[genes["window"]]
+        lengths = (genes["right"] - genes["left"]) * np.where(genes["is_reverse"], -1, 1)
+        keys = zip(contigs.tolist(), lefts.tolist(), lengths.tolist(), strict=True)
+        return genes.compress([key in places for key in keys])
+
+    return scan
+
+
 def _expect(
-    batches: list[Batch], genes: list[np.ndarray | None], scores: Scores, cpu: int | None
+    batches: list[Batch],
+    genes: list[np.ndarray | None],
+    scores: Scores,
+    scan: Scan,
+    cpu: int | None,
 ) -> tuple[Tables, list[np.ndarray | None]]:
     """Expected counts, and the candidates that remain. A batch with None is scanned anew."""
 
@@ -28,7 +54,7 @@ def _expect(
         batch, known = work
         if known is not None:
             return replace(no_counts(), **Parse(batch, scores, known).signal_counts()), known
-        parse = Parse(batch, scores, plausible_genes(batch, scores, _FLOOR, _MARGIN))
+        parse = Parse(batch, scores, scan(batch, scores))
         counts = Tables(**parse.content_counts(), **parse.signal_counts())
         return counts, parse.genes.compress(parse.posteriors > _CONTENDER)
 
@@ -42,14 +68,15 @@ def train(
     builtin: BuiltinModels,
     cpu: int | None,
     schedule: tuple[int, ...] = _SIGNAL_UPDATES,
+    scan: Scan = _all_plausible,
 ) -> tuple[ProkaryoteModel, Tables]:
     """The model, and the counts that it was estimated from."""
     model = prior
     for updates in schedule:
-        content, genes = _expect(batches, [None] * len(batches), Scores(model, builtin), cpu)
+        content, genes = _expect(batches, [None] * len(batches), Scores(model, builtin), scan, cpu)
         counts = content
         for _ in range(updates - 1):
             model = model.with_signals(counts, prior)
-            counts, genes = _expect(batches, genes, Scores(model, builtin), cpu)
+            counts, genes = _expect(batches, genes, Scores(model, builtin), scan, cpu)
         model = model.with_content(content, prior).with_signals(counts, prior)
     return model, replace(counts, coding=content.coding, intergenic=content.intergenic)

@@ -159,14 +159,14 @@ def test_likelihood_best_path_and_expected_counts_match_enumeration(seed):
         posteriors.update(dict.fromkeys(keys, share))
         weighted.append((share, gap_counts))
     for (gene, context), share in posteriors.items():
-        cover[max(gene.left - 3, 0) : gene.right] += share
+        cover[max(gene.left - 5, 0) : gene.right] += share
         weighted.append((share, known[gene, context][1]))
     for share, counts in weighted:
         for (name, cell), count in counts.items():
             getattr(expected, name)[cell] += share * count
-    for at in range(len(dna) - 3):
-        for word in dna[at : at + 4], reverse_complement(dna[at : at + 4]):
-            expected.intergenic[CODONS.index(word[:3]), "ACGT".index(word[3])] += (
+    for at in range(len(dna) - 5):
+        for word in dna[at : at + 6], reverse_complement(dna[at : at + 6]):
+            expected.intergenic[CODONS.index(word[2:5]), "ACGT".index(word[5])] += (
                 max(1 - cover[at], 0) / 2
             )
     for name, counts in (parse.content_counts() | parse.signal_counts()).items():

@@ -1,0 +1,1 @@
+"""The trainable finder of genes with introns."""

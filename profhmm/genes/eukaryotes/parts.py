@@ -1,0 +1,172 @@
+"""The parts of each step's score, before they are weighted."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from profhmm.core.genetic_codes import CODONS
+from profhmm.genes.eukaryotes.exons import Exons, candidate_exons, running_sums
+from profhmm.genes.eukaryotes.graph import ALONG, CUT_OFF, ENTRY, EXIT, SHORT, Graph
+from profhmm.genes.eukaryotes.model import (
+    ACCEPTOR,
+    BRANCH_POINT,
+    CUT,
+    DONOR,
+    EXON_KINDS,
+    EXON_TAIL_MEAN,
+    LONG_INTRON,
+    NO_INTRON,
+    SIGNALS,
+    SITE_NAMES,
+    START,
+    STOP,
+)
+from profhmm.genes.eukaryotes.scores import INTRON_LANE, Scores
+from profhmm.genes.strands import Strands
+from profhmm.native.kernel import kernel
+
+Part = tuple[str, np.ndarray, np.ndarray | float]  # its name, some steps, and its values there
+_ATG = CODONS.index("ATG")
+_SCANNED = 300  # bases before a start
+
+
+def phases(exons: Exons) -> tuple[np.ndarray, np.ndarray]:
+    """Each exon's cell in the table of transitions."""
+    return (
+        np.where(exons.opening == START, NO_INTRON, (exons.begin - exons.frame) % 3),
+        np.where(exons.closing == STOP, NO_INTRON, (exons.end - exons.frame) % 3),
+    )
+
+
+def branch_odds(triplets: np.ndarray, acceptors: np.ndarray, scores: Scores) -> np.ndarray:
+    """[acceptor, shift of the branch point or none]"""
+    log_odds = BRANCH_POINT.scores(triplets, acceptors, scores.signals["branch point"])
+    return np.exp(np.pad(log_odds, [(0, 0), (0, 1)])) * scores.tables["branch shifts"].astype(
+        np.float32
+    )
+
+
+def _site_parts(strands: Strands, exons: Exons, scores: Scores) -> Iterator[Part]:
+    triplets, numbers = strands.triplets, np.empty(strands.size, np.int64)
+    for kind, site_name in enumerate(SITE_NAMES):
+        steps, places = exons.sites(kind)
+        sites = strands.distinct(places)
+        numbers[sites] = np.arange(sites.size)
+        which = numbers[places]
+        found = {
+            name: signal.placement.scores(triplets, sites, scores.signals[name])[:, 0]
+            for name, signal in SIGNALS.items()
+            if signal.site == kind
+        }
+        found[f"{site_name} squared"] = (found[site_name] - 5) ** 2 / 10
+        if kind == ACCEPTOR:
+            found["branch point"] = np.log(np.einsum("as->a", branch_odds(triplets, sites, scores)))
+        if kind == DONOR:
+            found["GC donor"] = triplets[sites - 1] & 3 == 1
+        if kind == START:
+            found |= _scanning_parts(triplets, sites, scores)
+        yield from ((name, steps, values[which]) for name, values in found.items())
+
+
+@kernel
+def _look_upstream(
+    triplets: np.ndarray,
+    starts: np.ndarray,
+    is_stop: np.ndarray,
+    distances: np.ndarray,
+    is_later: np.ndarray,
+) -> None:
+    for index, start in enumerate(starts):
+        distance = 1
+        while distance < _SCANNED and triplets[start - distance] != _ATG:
+            distance += 1
+        distances[index], at = distance, start - 3
+        while start - at < _SCANNED and triplets[at] != _ATG and not is_stop[triplets[at]]:
+            at -= 3
+        is_later[index] = triplets[at] == _ATG
+
+
+def _scanning_parts(
+    triplets: np.ndarray, starts: np.ndarray, scores: Scores
+) -> dict[str, np.ndarray]:
+    """A ribosome takes the first ATG that it meets, so a true start has none shortly before it."""
+    distances, is_later = np.empty(starts.size), np.empty(starts.size, np.bool_)
+    _look_upstream(
+        triplets, starts, np.append(scores.model.code.is_stop, False), distances, is_later
+    )
+    return {"later ATG": is_later, "ATG distance": np.log((distances + 9) / 60)}
+
+
+def _exon_parts(exons: Exons, scores: Scores, sums: np.ndarray) -> Iterator[Part]:
+    steps, lengths, kinds = np.arange(exons.begin.size), exons.end - exons.begin, exons.kind
+    # The signals account for the first and last bases.
+    first = exons.begin + np.where(exons.opening == START, 8, 4)
+    last = np.maximum(exons.end - np.where(exons.closing == STOP, 8, 4), first)
+    coding = sums[last, exons.frame] - sums[first, exons.frame]
+    yield "coding", steps, coding
+    yield "exon as intron", steps, sums[last, INTRON_LANE] - sums[first, INTRON_LANE]
+    yield "coding bases", steps, lengths / 100
+    cuts = (exons.opening == CUT) * 1 + (exons.closing == CUT)
+    yield "cut", steps, cuts
+    yield "transitions", steps, np.log(scores.tables["transitions"])[phases(exons)]
+    listed = np.minimum(lengths, scores.exon_lengths.shape[-1] - 1)
+    # The two phases leave a third of the lengths.
+    length = scores.exon_lengths[np.minimum(cuts, 1), kinds, listed] + np.log(3)
+    length -= (lengths - listed) / EXON_TAIL_MEAN
+    for number, kind in enumerate(EXON_KINDS):
+        chosen = np.flatnonzero(kinds == number)
+        yield f"{kind} exon", chosen, 1.0
+        yield f"{kind} length", chosen, length[chosen]
+        yield f"{kind} log length", chosen, np.log(lengths[chosen] / 150)
+        yield f"{kind} density", chosen, coding[chosen] / np.sqrt(lengths[chosen] / 100 + 1)
+    yield "gene entry", exons.sites(START)[0], np.log(scores.tables["intergenic ends"][0] / 2)
+
+
+def _intron_parts(graph: Graph, scores: Scores, sums: np.ndarray) -> Iterator[Part]:
+    introns, steps = graph.introns, np.arange(graph.intron_steps.start, graph.intron_steps.stop)
+    lengths, is_short = introns.end - introns.begin, introns.step == SHORT
+    content = sums[introns.end, INTRON_LANE] - sums[introns.begin, INTRON_LANE]
+    yield "intron content", steps, content
+    yield "long intron content", steps[~is_short], content[~is_short]
+    yield "short intron", steps[is_short], 1.0
+    yield "intron log length", steps[is_short], np.log(lengths[is_short] / 100)
+    yield "long intron", steps[introns.step == ENTRY], 1.0
+    yield "cut", steps[introns.step == CUT_OFF], 1.0
+    in_tail = lengths * (
+        (introns.step == ALONG) | (introns.step == EXIT) | (introns.step == CUT_OFF)
+    )
+    yield "intron bases", steps, in_tail / 1000
+    # An intron's bases are spared the cost of staying intergenic.
+    slope = np.log(scores.tables["long intron ends"][1] / scores.tables["intergenic ends"][1])
+    by_step = scores.intron_lengths[np.where(is_short, lengths, LONG_INTRON)]
+    yield "intron length", steps, by_step * (is_short | (introns.step == ENTRY)) + slope * in_tail
+
+
+def _masked_bases(strands: Strands, exons: Exons) -> Iterator[Part]:
+    masked = strands.contigs.masked
+    if masked is not None:
+        row = strands.lay_out(masked, 0)
+        before = np.cumsum(np.concatenate([[0], row, row[::-1]]))
+        yield "masked bases", np.arange(exons.begin.size), before[exons.end] - before[exons.begin]
+
+
+def build(strands: Strands, scores: Scores, allow_cuts: bool) -> tuple[Graph, Iterator[Part]]:
+    """The graph of all candidates, and the parts of its scores."""
+    sums = running_sums(strands, scores.content)
+    exons = candidate_exons(strands, scores, sums, allow_cuts)
+    graph = Graph(strands, exons, scores.model.code, allow_cuts)
+
+    def parts() -> Iterator[Part]:
+        yield from _site_parts(strands, exons, scores)
+        yield from _exon_parts(exons, scores, sums)
+        yield from _intron_parts(graph, scores, sums)
+        yield from _masked_bases(strands, exons)
+
+    return graph, parts()
+
+
+def step_scores(graph: Graph, parts: Iterator[Part], weights: dict[str, float]) -> np.ndarray:
+    total = np.zeros(graph.steps.size)
+    for name, steps, values in parts:
+        np.add.at(total, steps, np.multiply(weights[name], values, dtype=float))
+    return total
