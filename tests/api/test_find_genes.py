@@ -1,18 +1,17 @@
 import gzip
 import logging
 import random
-from pathlib import Path
 
 import numpy as np
 import pytest
 from Bio import SeqIO
 from Bio.Seq import Seq, reverse_complement
-from Bio.SeqRecord import SeqRecord
 
 import profhmm
 from profhmm.genes.prokaryotes import finder
+from tests.helpers import DATA, as_records
 
-SAMPLES = Path(__file__).parents[2] / "data" / "samples"
+SAMPLES = DATA / "samples"
 
 
 def sample(name):
@@ -24,8 +23,7 @@ ECOLI, LAMBDA = sample("ecoli_part"), sample("lambda")
 
 
 def find(*sequences, **options):
-    records = [SeqRecord(Seq(text), f"c{n}", description="") for n, text in enumerate(sequences)]
-    return profhmm.find_genes(records, **options)
+    return profhmm.find_genes(as_records(*sequences), **options)
 
 
 def places(genes):

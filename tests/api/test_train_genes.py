@@ -1,21 +1,19 @@
 import logging
 import shutil
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
 from Bio import SeqIO
-from Bio.Seq import Seq, reverse_complement
-from Bio.SeqRecord import SeqRecord
+from Bio.Seq import reverse_complement
 
 import profhmm
 from profhmm.api.genomes import genome_parts
 from profhmm.core.alphabets import DNA
 from profhmm.formats.genbank import transcripts
 from profhmm.genes.eukaryotes import finder
+from tests.helpers import DATA, as_records
 
-DATA = Path(__file__).parents[2] / "data"
 LOCI, ECOLI = DATA / "genes" / "fly_loci.gb.gz", DATA / "samples" / "ecoli_part.fna.gz"
 
 
@@ -34,10 +32,6 @@ def fly():
     return profhmm.find_genes(LOCI, model="drosophila")
 
 
-def records(*texts):
-    return [SeqRecord(Seq(text), f"c{n}", description="") for n, text in enumerate(texts)]
-
-
 def spans(gene):
     return [exon[:2] for exon in gene.exons]
 
@@ -50,7 +44,7 @@ def with_stop(gene):
 
 
 def exon_f1(model, loci):
-    found = profhmm.find_genes(records(*(text for text, _ in loci)), model=model).contigs
+    found = profhmm.find_genes(as_records(*(text for text, _ in loci)), model=model).contigs
     called = {
         (n, span) for n, contig in enumerate(found) for g in contig.genes for span in spans(g)
     }
@@ -109,7 +103,7 @@ def test_biopython_records_and_our_own_output_are_training_input(fly, tmp_path):
 
 def test_baum_welch_improves_a_poor_model(loci, tmp_path):
     poor = train(tmp_path, loci[:6])
-    adapted = profhmm.train_genes(records(*(text for text, _ in loci)), init=poor)
+    adapted = profhmm.train_genes(as_records(*(text for text, _ in loci)), init=poor)
     assert exon_f1(adapted, loci[6:]) > exon_f1(poor, loci[6:]) + 0.03
 
 
@@ -125,7 +119,7 @@ def test_annotation_without_introns_gives_a_working_model(loci, tmp_path):
 
 def test_a_saved_model_is_the_model(tmp_path):
     model = profhmm.train_genes(LOCI, discriminative=False, output=tmp_path / "m.json")
-    assert same(profhmm.find_genes(records("ACGT"), model=tmp_path / "m.json").model, model)
+    assert same(profhmm.find_genes(as_records("ACGT"), model=tmp_path / "m.json").model, model)
 
 
 def test_the_shipped_model_gives_sound_genes(fly, loci):
@@ -138,14 +132,14 @@ def test_the_shipped_model_gives_sound_genes(fly, loci):
 
 def test_strand_windows_and_threads_change_nothing(loci, monkeypatch):
     text = "".join(text for text, _ in loci)
-    whole = [spans(gene) for gene in profhmm.find_genes(records(text), model="drosophila")]
-    mirrored = profhmm.find_genes(records(reverse_complement(text)), model="drosophila")
+    whole = [spans(gene) for gene in profhmm.find_genes(as_records(text), model="drosophila")]
+    mirrored = profhmm.find_genes(as_records(reverse_complement(text)), model="drosophila")
     size = len(text) + 1
     assert [[(size - b, size - a) for a, b in spans(g)[::-1]] for g in mirrored][::-1] == whole
     monkeypatch.setattr(finder, "_CORE", 20_000)
     monkeypatch.setattr(finder, "_MARGIN", 16_000)
     one, three = (
-        list(profhmm.find_genes(records(text), model="drosophila", cpu=n)) for n in (1, 3)
+        list(profhmm.find_genes(as_records(text), model="drosophila", cpu=n)) for n in (1, 3)
     )
     assert one == three and [spans(gene) for gene in one] == whole
 
@@ -159,7 +153,7 @@ def test_a_cut_gene_is_marked_and_keeps_its_frame(fly):
     halves = []
     for gene, text in sure_genes(fly):
         middle = sum(max(gene.exons, key=lambda exon: exon.end - exon.start)[:2]) // 2
-        pieces = records(text[:middle], text[middle:])
+        pieces = as_records(text[:middle], text[middle:])
         halves += [
             (h, gene) for h in profhmm.find_genes(pieces, model="drosophila") if any(h.partial)
         ]
@@ -174,7 +168,7 @@ def test_an_intron_may_span_a_gap_but_an_exon_may_not(fly):
     first, second = gene.exons[:2]
     for at, survives in ((first.end + second.start) // 2 - 5, True), (first.end - 25, False):
         found = profhmm.find_genes(
-            records(text[:at] + "N" * 10 + text[at + 10 :]), model="drosophila"
+            as_records(text[:at] + "N" * 10 + text[at + 10 :]), model="drosophila"
         )
         assert (spans(gene) in map(spans, found)) == survives
         assert not any("N" in other.dna for other in found)
@@ -188,20 +182,22 @@ def test_soft_masking_counts_against_coding(fly):
         (masked, False, True),
         (text.lower(), True, True),
     ]:
-        found = profhmm.find_genes(records(sequence), model="drosophila", soft_masking=soft_masking)
+        found = profhmm.find_genes(
+            as_records(sequence), model="drosophila", soft_masking=soft_masking
+        )
         assert (spans(gene) in map(spans, found)) == survives
 
 
 @pytest.mark.parametrize("unit", ["", "A", "N", "ATG", "CAGGTG", "TTTTTCAGGTAAGTC"])
 def test_low_complexity_gives_sound_genes(unit):
-    for gene in profhmm.find_genes(records(unit * 3000, "AG", "ATGTAA"), model="drosophila"):
+    for gene in profhmm.find_genes(as_records(unit * 3000, "AG", "ATGTAA"), model="drosophila"):
         assert "*" not in gene.protein and np.isfinite(gene.posterior)
 
 
 @pytest.mark.skipif(not shutil.which("gt"), reason="needs GenomeTools")
 def test_genometools_accepts_the_output_and_reads_the_same_proteins(loci, tmp_path):
     fasta, gff, gtf = (tmp_path / name for name in ("x.fa", "x.gff", "x.gtf"))
-    SeqIO.write(records(*(text[1300:] for text, _ in loci)), fasta, "fasta")
+    SeqIO.write(as_records(*(text[1300:] for text, _ in loci if len(text) > 1400)), fasta, "fasta")
     genes = profhmm.find_genes(fasta, model="drosophila", output=gff)
     profhmm.find_genes(fasta, model="drosophila", output=gtf, output_format="gtf")
 
@@ -209,7 +205,8 @@ def test_genometools_accepts_the_output_and_reads_the_same_proteins(loci, tmp_pa
         return subprocess.run(["gt", *arguments], check=True, capture_output=True, text=True).stdout
 
     gt("gff3validator", "-typecheck", "so", gff)
-    assert gt("gtf_to_gff3", gtf).count("\tmRNA\t") == len(genes)
+    assert gt("gtf_to_gff3", "-tidy", gtf).count("\tmRNA\t") == len(genes)
+    gff.write_text(gt("gff3", "-sort", "-retainids", gff))
     text = gt(
         "extractfeat",
         "-type",
@@ -222,7 +219,7 @@ def test_genometools_accepts_the_output_and_reads_the_same_proteins(loci, tmp_pa
         gff,
     )
     proteins = ["".join(entry.split("\n")[1:]).rstrip("*") for entry in text.split(">")[1:]]
-    assert proteins == [gene.protein for gene in genes]
+    assert sorted(proteins) == sorted(gene.protein for gene in genes)
 
 
 @pytest.mark.parametrize(

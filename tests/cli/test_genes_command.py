@@ -2,12 +2,12 @@ import gzip
 import json
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 from Bio import SeqIO
 
-DATA = Path(__file__).parents[2] / "data"
+from tests.helpers import DATA
+
 ECOLI = DATA / "samples" / "ecoli_part.fna.gz"
 LAMBDA = "".join(
     gzip.decompress((DATA / "samples" / "lambda.fna.gz").read_bytes()).decode().split("\n")[1:]
