@@ -19,6 +19,8 @@ from profhmm.profile.model import MAX_NODES, Profile, background
 from profhmm.profile.weights import position_based_weights
 from profhmm.profile.window import max_hit_length
 
+_WIDEST_UNCHECKED = 5 * MAX_NODES  # weighing takes 500 bytes a column, so genomes are refused first
+
 
 @dataclass(frozen=True)
 class BuildSettings:
@@ -74,12 +76,15 @@ def build_profile(
             f"{alignment.place}: no RF annotation marks the match columns; add it, or drop --hand"
         )
     codes, rows = alignment.encode(alphabet), len(alignment)
+    spans = observed_spans(codes, alphabet, settings.fragthresh)
+    if alignment.width > _WIDEST_UNCHECKED:
+        full = occupied_columns(codes, alphabet, spans, np.ones(rows), settings.symfrac)
+        check_length(alignment.place, int((full if is_match is None else is_match).sum()))
     weights = (
         np.ones(rows)
         if settings.wnone
         else position_based_weights(codes, alphabet, columns=is_match)
     )
-    spans = observed_spans(codes, alphabet, settings.fragthresh)
     if is_match is None:
         is_match = occupied_columns(codes, alphabet, spans, weights, settings.symfrac)
         if not is_match.any() and (codes != alphabet.gap).any():

@@ -10,7 +10,7 @@ from typing import TextIO
 
 import numpy as np
 
-from profhmm.core.alignments import GAPS, Alignment
+from profhmm.core.alignments import GAPS, Alignment, check_size
 from profhmm.core.errors import InputError
 from profhmm.formats.alignments.rows import LEGAL, SPACING, RowCollector, text_of, unique_names
 
@@ -118,7 +118,7 @@ def parse_psiblast(source: str, text: bytes) -> Iterator[Alignment]:
     yield collector.alignment()
 
 
-def _selex_pieces(block: list[Line]) -> list[tuple[int, bytes, bytes]]:
+def _selex_pieces(source: str, block: list[Line]) -> list[tuple[int, bytes, bytes]]:
     """Text stands by its place on the line, and spaces are gaps."""
     rows = []
     for number, line in block:
@@ -127,6 +127,7 @@ def _selex_pieces(block: list[Line]) -> list[tuple[int, bytes, bytes]]:
         rows.append((number, name, rest.replace(name, b" " * len(name), 1).rstrip()))
     start = min((len(rest) - len(rest.lstrip()) for *_, rest in rows if rest), default=0)
     end = max(len(rest) for *_, rest in rows)
+    check_size(source, len(rows), end - start)
     return [(n, name, rest.ljust(end)[start:].replace(b" ", b".")) for n, name, rest in rows]
 
 
@@ -141,7 +142,7 @@ def parse_selex(source: str, text: bytes) -> Iterator[Alignment]:
             elif tag.startswith(b"#="):
                 collector.tags[tag[2:]] = line.strip()[len(tag) :]
         if aligned:
-            pieces = _selex_pieces(aligned)
+            pieces = _selex_pieces(source, aligned)
             collector.add_block(row for row in pieces if row[1] not in _SELEX_COLUMN_FIELDS)
             for _, tag, piece in pieces:
                 if tag in _SELEX_COLUMN_FIELDS:
