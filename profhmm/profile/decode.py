@@ -27,6 +27,7 @@ from profhmm.profile.scaled import (
     STATE_PLANES,
     backward_rows,
     clear,
+    copy,
     forward_rows,
     forward_score,
     start_forward,
@@ -71,14 +72,8 @@ class _Workspace(NamedTuple):
 
 
 @inlined
-def _copy(source: np.ndarray, destination: np.ndarray) -> None:
-    for at in range(0, source.size, lane_count(load(source, 0))):
-        store(destination, at, load(source, at))
-
-
-@inlined
 def _shift_odds(table: np.ndarray, shifts: np.ndarray, out: np.ndarray) -> None:
-    _copy(table, out)
+    copy(table, out)
     for code in range(shifts.size):
         factor = splat(table.dtype.type(math.exp(shifts[code])))
         for segment in range(len(table)):
@@ -138,10 +133,10 @@ def _decode_one(
         for step in range(blocks):
             block = blocks - 1 - step if sweep % 2 else step
             first, last = block * block_rows + 1, min(length, (block + 1) * block_rows)
-            _copy(states[block], state)
+            copy(states[block], state)
             forward_rows(table, residues, first, last, model, state[_FORWARD], matrix, flanks)
             if sweep == 0:
-                _copy(state[_FORWARD], states[block + 1, _FORWARD])
+                copy(state[_FORWARD], states[block + 1, _FORWARD])
                 continue
             for column in range(outside.size):
                 outside[column] = work.outside[block, column]
@@ -150,13 +145,13 @@ def _decode_one(
                 table, residues, first, last, model, behind, matrix, flanks, posteriors, outside
             )
             if sweep == 1:
-                _copy(behind, states[block - 1, _BACKWARD])
+                copy(behind, states[block - 1, _BACKWARD])
                 for column in range(outside.size):
                     work.outside[block - 1, column] = outside[column]
                 continue
             accuracy_rows(matrix, posteriors, first, last, state[_ACCURACY], sums, best_flanks)
             if sweep == 2:
-                _copy(state[_ACCURACY], states[block + 1, _ACCURACY])
+                copy(state[_ACCURACY], states[block + 1, _ACCURACY])
                 continue
             if not stayed_in_range(posteriors):
                 return np.nan

@@ -72,6 +72,12 @@ def clear(state: np.ndarray, value: float = 0.0) -> None:
 
 
 @inlined
+def copy(source: np.ndarray, destination: np.ndarray) -> None:
+    for at in range(0, source.size, lane_count(load(source, 0))):
+        store(destination, at, load(source, at))
+
+
+@inlined
 def start_forward(model: Flanks, state: np.ndarray, flanks: np.ndarray) -> None:
     clear(state)
     flanks[0, BETWEEN] = flanks[0, AFTER] = flanks[0, END] = 0.0

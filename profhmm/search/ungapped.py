@@ -30,8 +30,8 @@ from profhmm.profile.scores import ProfileScores
 THIRDS_PER_NAT = 3 / math.log(2)
 _FLOOR = -128  # saturation here is the local alignment's restart
 _SPACER = 2  # nodes of the lowest score, which end any segment between two profiles
-_DEEP, _SHALLOW = 16 if BYTE_LANES == 64 else 10, 4  # what the registers hold; for a few nodes
-_BATCH_RESIDUES = 1024  # a pass's table is read once for this many, and stays in the cache
+_DEEP, _SHALLOW = 20 if BYTE_LANES == 64 else 12, 4  # what the registers hold; for a few nodes
+_BATCH_RESIDUES = 2048  # a pass's table is read once for this many, and stays in the cache
 
 
 class UngappedTable(NamedTuple):
@@ -96,7 +96,7 @@ def _scan(
             scores, bars = table.scores[number], load(lane_bars, number * BYTE_LANES)
             at = 0
             for target in range(first, stop):
-                row, top, entering = bank_of(floor, registers), (floor, floor, floor, floor), floor
+                row, top, entering = bank_of(floor, registers), (floor, floor), floor
                 for i in range(starts[target], stops[target]):
                     row = slide_and_add(row, entering, scores, residues[np.uintp(i)] * code_stride)
                     # The last lane of this pass leads on to the first lane of the next.
@@ -104,7 +104,7 @@ def _scan(
                     store(carry, at, row[-1])
                     at += BYTE_LANES
                     top = fold_max(top, row)
-                highest = vmax(vmax(top[0], top[1]), vmax(top[2], top[3]))
+                highest = vmax(top[0], top[1])
                 passing = lane_bits(highest >= add_saturated(bars, splat(target_bars[target])))
                 store(tops, 0, highest)
                 while passing:

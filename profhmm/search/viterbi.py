@@ -123,42 +123,79 @@ def _ungapped_row(table: np.ndarray, code: int, begin: Vec, top: Vec, state: np.
     return top
 
 
+class _Job(NamedTuple):
+    stripes: Stripes
+    gapped: bool
+    residues: np.ndarray
+    pairs: Pairs
+    entering: np.ndarray
+    repeat: int
+    enough: np.ndarray
+
+
+class _Run(NamedTuple):
+    """One pair's registers between rows."""
+
+    rows: int  # 0 once its score is enough
+    carry: Vec
+    top: Vec
+    begin: Vec
+    notable: Vec  # an end up to this neither settles the pair nor starts a better next domain
+
+
+@inlined
+def _start(job: _Job, n: int, segments: int, state: np.ndarray) -> _Run:
+    lowest = splat(np.int16(_LOWEST))
+    for cell in range(2 * segments):
+        store(state, cell * WORD_LANES, lowest)
+    begin, notable = _BASE + job.entering[n], _BASE + min(-job.repeat, job.enough[n] - 1)
+    rows = job.pairs.stops[n] - job.pairs.starts[n]
+    return _Run(rows, lowest, lowest, splat(np.int16(begin)), splat(np.int16(notable)))
+
+
+@inlined
+def _advance(job: _Job, n: int, table: np.ndarray, code: int, run: _Run, state: np.ndarray) -> _Run:
+    rows, carry, top, begin, notable = run
+    if job.gapped:
+        carry, top = _gapped_row(table, code, begin, carry, top, state)
+    else:
+        top = _ungapped_row(table, code, begin, top, state)
+    if any_lane(top > notable):
+        end = lane_max(top)
+        rows = 0 if end - _BASE >= job.enough[n] else rows
+        begin, notable = splat(np.int16(end + job.repeat + job.entering[n])), splat(end)
+    return _Run(rows, carry, top, begin, notable)
+
+
+@inlined
+def _finish(run: _Run, segments: int) -> tuple[int, int]:
+    end = lane_max(run.top)
+    return end - _BASE, lowest_bit(lane_bits(run.top == splat(end))) * segments + 1
+
+
 @kernel
 def _best_ends(
-    stripes: Stripes,
-    gapped: bool,
-    residues: np.ndarray,
-    pairs: Pairs,
-    entering: np.ndarray,
-    repeat: int,
-    enough: np.ndarray,
-    state: np.ndarray,
-    out: np.ndarray,
-    nodes: np.ndarray,
+    job: _Job, order: np.ndarray, states: np.ndarray, ends: np.ndarray, nodes: np.ndarray
 ) -> None:
-    lowest = splat(np.int16(_LOWEST))
-    for n in range(nodes.size):
-        p = pairs.profiles[n]
-        table = stripes.table[stripes.starts[p] : stripes.starts[p + 1]]
-        for cell in range(2 * len(table)):
-            store(state, cell * WORD_LANES, lowest)
-        carry = top = lowest
-        begin = splat(np.int16(_BASE + entering[n]))
-        # An end below this neither settles the pair nor starts a better next domain.
-        notable = splat(np.int16(_BASE + min(-repeat, enough[n] - 1)))
-        for i in range(pairs.starts[n], pairs.stops[n]):
-            code = residues[np.uintp(i)]
-            if gapped:
-                carry, top = _gapped_row(table, code, begin, carry, top, state)
-            else:
-                top = _ungapped_row(table, code, begin, top, state)
-            if any_lane(top > notable):
-                end = lane_max(top)
-                if end - _BASE >= enough[n]:
-                    break
-                begin, notable = splat(np.int16(end + repeat + entering[n])), splat(end)
-        out[n] = lane_max(top) - _BASE
-        nodes[n] = lowest_bit(lane_bits(top == splat(lane_max(top)))) * len(table) + 1
+    """A row waits on its own chain of deletes, so two pairs take turns to keep the core busy."""
+    (table, starts, _), state_a, state_b = job.stripes, states[0], states[1]
+    for place in range(0, order.size, 2):
+        m, n = order[place], order[min(place + 1, order.size - 1)]
+        p, q = job.pairs.profiles[m], job.pairs.profiles[n]
+        table_a, table_b = table[starts[p] : starts[p + 1]], table[starts[q] : starts[q + 1]]
+        target_a, target_b = (
+            job.residues[job.pairs.starts[m] :],
+            job.residues[job.pairs.starts[n] :],
+        )
+        a, b, i = _start(job, m, len(table_a), state_a), _start(job, n, len(table_b), state_b), 0
+        while i < max(a.rows, b.rows):
+            if i < a.rows:
+                a = _advance(job, m, table_a, target_a[np.uintp(i)], a, state_a)
+            if i < b.rows and n != m:
+                b = _advance(job, n, table_b, target_b[np.uintp(i)], b, state_b)
+            i += 1
+        ends[n], nodes[n] = _finish(b, len(table_b))
+        ends[m], nodes[m] = _finish(a, len(table_a))
 
 
 def best_ends(
@@ -175,8 +212,10 @@ def best_ends(
     Each domain scores `entering` and each but the first `repeat` too. A pair's work stops once its
     score is `enough`.
     """
-    out, nodes = np.empty((2, pairs.profiles.size), np.int64)
-    state = aligned_empty(2 * np.diff(stripes.starts).max() * WORD_LANES, np.int16)
+    ends, nodes = np.empty((2, pairs.profiles.size), np.int64)
+    states = aligned_empty((2, 2 * np.diff(stripes.starts).max() * WORD_LANES), np.int16)
     enough = np.ceil(np.clip(enough, _LOWEST, CEILING)).astype(np.int64)
-    _best_ends(stripes, gapped, residues, pairs, entering, repeat, enough, state, out, nodes)
-    return out, nodes
+    order = np.argsort(pairs.profiles << 40 | pairs.stops - pairs.starts)
+    job = _Job(stripes, gapped, residues, pairs, entering, repeat, enough)
+    _best_ends(job, order, states, ends, nodes)
+    return ends, nodes
