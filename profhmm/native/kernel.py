@@ -14,7 +14,8 @@ from profhmm.native.cache import KernelCache
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # NumPy's error model makes 1/0 infinite, not an exception, which lets loops vectorise.
-_SETTINGS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+# Without Numba's runtime, views cost no atomic reference counts, but kernels cannot allocate.
+_SETTINGS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 
 @cache
@@ -33,16 +34,16 @@ class _CachedKernel(CPUDispatcher):
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first use, keep the result on disk, and run without the GIL."""
+    """Compile on first use, keep the result on disk, and run without the GIL.
+
+    A kernel neither allocates nor returns arrays: its caller passes outputs and workspaces in.
+    """
     dispatcher = _CachedKernel(function, targetoptions={"nopython": True, **_SETTINGS})
     dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)
 
 
 def inlined(function: Function) -> Function:
-    """A step of a kernel that becomes part of its callers. Only kernels may call it.
-
-    It counts no references, so it may neither allocate an array nor return one.
-    """
-    compile_step = numba.njit(forceinline=True, no_cpython_wrapper=True, _nrt=False, **_SETTINGS)
+    """A step of a kernel that becomes part of its callers. Only kernels may call it."""
+    compile_step = numba.njit(forceinline=True, no_cpython_wrapper=True, **_SETTINGS)
     return cast(Function, compile_step(function))

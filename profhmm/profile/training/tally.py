@@ -22,7 +22,6 @@ from profhmm.native.vector import (
     swap_float_mode,
 )
 from profhmm.profile import logspace
-from profhmm.profile.decode import _copy as copy
 from profhmm.profile.logspace import BEGIN, END
 from profhmm.profile.model import INSERT, MATCH, MATCH_TO_INSERT, MATCH_TO_MATCH
 from profhmm.profile.scaled import (
@@ -31,6 +30,7 @@ from profhmm.profile.scaled import (
     STATE_PLANES,
     backward_rows,
     clear,
+    copy,
     forward_rows,
     forward_score,
     start_forward,
