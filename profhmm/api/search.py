@@ -134,6 +134,7 @@ def search(
     Z: float | None = None,
     domZ: float | None = None,
     max: bool = False,
+    fast: bool = False,
     F1: float | None = None,
     F2: float | None = None,
     F3: float | None = None,
@@ -168,8 +169,8 @@ def search(
     ):
         if value not in known:
             raise OptionError(f"{name} is {value!r}; expected one of {', '.join(known)}")
-    if max and (F1 or F2 or F3):
-        raise OptionError("max turns the filters off; drop it, or F1, F2 and F3")
+    if max and (F1 or F2 or F3 or fast):
+        raise OptionError("max turns the filters off; drop it, or fast, F1, F2 and F3")
     select = _selection(best, resolve_overlaps, pfam_dat)
     if scan and members:
         raise OptionError("-A aligns the hits of a profile; drop --scan")
@@ -186,7 +187,7 @@ def search(
     shown = format == "hmmer" if alignments is None else alignments
     settings = Settings(
         _rules(bars, tags, rounds),
-        NO_FILTERS if max else Filters(F1, F2, F3, not nobias),
+        NO_FILTERS if max else Filters(F1, F2, F3, not nobias, fast),
         *(not nonull2, glocal, scan, Z, domZ, shown or members is not None, genetic_code),
     )
     source = sequences_name(targets)
@@ -194,8 +195,8 @@ def search(
         *handles, profiles_out = stack.enter_context(open_outputs(*outputs))
         sample = stack.enter_context(closing(sequence_blocks(targets)))
         library = stack.enter_context(open_queries(queries, qformat))
-        if scan and library.alphabet.is_nucleic:
-            raise OptionError("--scan takes protein profiles; search with these without it")
+        if (scan or fast) and library.alphabet.is_nucleic:
+            raise OptionError("--scan and --fast take protein profiles; drop them for these")
         if tags and _is_long_job(targets):
             _check_cutoffs(queries, tags[0], [])
         try:

@@ -65,6 +65,9 @@ def search(
         float | None, _value("--domZ", "N", "Conditional E-values as for N reported targets.")
     ] = None,
     max: Annotated[bool, _flag("--max", "Turn all filters off: slow and most sensitive.")] = False,
+    fast: Annotated[
+        bool, _flag("--fast", "Prefilter by seeds, for large libraries: misses a few weak hits.")
+    ] = False,
     F1: Annotated[float | None, _value("--F1", "P", "Ungapped filter's P-value. [0.02]")] = None,
     F2: Annotated[float | None, _value("--F2", "P", "Viterbi filter's P-value. [0.001]")] = None,
     F3: Annotated[float | None, _value("--F3", "P", "Forward filter's P-value. [1e-5]")] = None,

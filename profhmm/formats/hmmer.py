@@ -21,6 +21,7 @@ from profhmm.profile.model import MAX_NODES, Calibration, Profile
 _FIRST_LINE = re.compile(rb"(?:\s|\xef\xbb\xbf|#[^\n]*\n)*+(HMMER3/([a-f])[^\n]*\n)?")
 _NODES_START = re.compile(rb"\nHMM\s")
 _NAMED_HEADER = re.compile(rb"\nNAME\s+(\S+).*?\nHMM\s", re.DOTALL)
+_PIECE_BYTES = 1 << 23
 _CUTOFFS = ("GA", "TC", "NC")
 _STAGES = ("MSV", "VITERBI", "FORWARD")
 
@@ -45,7 +46,7 @@ def profile_texts(file: InputFile) -> Iterator[ProfileText]:
             f"{file.name}, line 1: expected a profile that starts with 'HMMER3' but found "
             f"{repr(found) if found else 'nothing'}; give an HMM file here"
         )
-    return (ProfileText(file.name, chunk) for chunk in file.chunks(b"HMMER"))
+    return (ProfileText(file.name, chunk) for chunk in file.chunks(b"HMMER", _PIECE_BYTES))
 
 
 def raw_profiles(file: InputFile) -> Iterator[tuple[Profile, bytes]]:

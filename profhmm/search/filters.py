@@ -9,10 +9,13 @@ from profhmm.profile.scores import LN2, null_score
 from profhmm.search.bias import bias_scores
 from profhmm.search.group import ProfileGroup
 from profhmm.search.settings import Filters
+from profhmm.search.targets import Slice
 from profhmm.search.ungapped import best_segments
 from profhmm.search.viterbi import Pairs
 
 _PROTEIN_P_VALUES = (0.02, 1e-3, 1e-5)
+_SEEDED_P_VALUES = (0.005, 1e-4, 1e-5)
+_NODES_WORTH_SEEDING = 2048  # fewer are scanned in full in less time than an index takes
 # nhmmer's, doubled because a window here is about twice as long as there.
 _NUCLEOTIDE_P_VALUES = (0.04, 6e-3, 6e-5)
 # In a window of DNA each stage counts only this many residues' worth of bias, as nhmmer does.
@@ -27,11 +30,13 @@ class Bars(NamedTuple):
     viterbi: np.ndarray
     forward: np.ndarray
     bias: bool
+    seeded: bool
 
 
 def filter_bars(group: ProfileGroup, filters: Filters) -> Bars:
     stats = group.local.calibration
-    usual = _NUCLEOTIDE_P_VALUES if group.alphabet.is_nucleic else _PROTEIN_P_VALUES
+    usual = _SEEDED_P_VALUES if filters.seeded else _PROTEIN_P_VALUES
+    usual = _NUCLEOTIDE_P_VALUES if group.alphabet.is_nucleic else usual
     first, second, third = (p or default for p, default in zip(filters, usual, strict=False))
 
     def bar(p_value: float, location: np.ndarray, gumbel: bool = True) -> np.ndarray:
@@ -46,20 +51,22 @@ def filter_bars(group: ProfileGroup, filters: Filters) -> Bars:
         bar(second, stats.viterbi_location),
         bar(third, stats.forward_location, gumbel=False),
         filters.bias,
+        filters.seeded,
     )
 
 
-def seed_pairs(
-    group: ProfileGroup, residues: np.ndarray, starts: np.ndarray, bars: Bars
-) -> tuple[Pairs, np.ndarray]:
+def seed_pairs(group: ProfileGroup, piece: Slice, bars: Bars) -> tuple[Pairs, np.ndarray]:
     """Compare all profiles with all targets: the pairs that pass, and their best segments."""
+    residues, starts = piece.targets.residues, piece.starts
     lengths = np.diff(starts)
-    by_profile, by_target = group.segment_bars(bars.ungapped, lengths)
-    segments = best_segments(
-        group.ungapped, residues, starts[:-1], starts[1:], by_profile, by_target
-    )
+    if bars.seeded and group.lengths.sum() >= _NODES_WORTH_SEEDING:
+        segments = group.seeded_segments(piece.words, residues, starts)
+    else:
+        lowest = group.segment_bars(bars.ungapped, lengths)
+        segments = best_segments(group.ungapped, residues, starts[:-1], starts[1:], *lowest)
     unfiltered = np.isinf(bars.ungapped).all()
-    profiles, targets = np.nonzero((segments >= 0) & (lengths > 0) if unfiltered else segments)
+    found = np.flatnonzero((segments >= 0) & (lengths > 0) if unfiltered else segments > 0)
+    profiles, targets = np.divmod(found, lengths.size)
     pairs, segments = (
         Pairs(profiles, starts[targets], starts[targets + 1]),
         segments[profiles, targets],

@@ -11,7 +11,8 @@ from profhmm.profile.stripes import Stripes, stripe
 from profhmm.search.bias import composition_odds
 from profhmm.search.hits import ProfileInfo
 from profhmm.search.modes import Mode
-from profhmm.search.ungapped import THIRDS_PER_NAT, in_thirds, ungapped_table
+from profhmm.search.seeds import ProfileWords, TargetWords, index_profiles, seeded_segments
+from profhmm.search.ungapped import THIRDS_PER_NAT, UngappedTable, in_thirds, ungapped_table
 from profhmm.search.viterbi import CEILING, UNITS_PER_NAT, Pairs, best_ends, stripe_words
 
 _FLANK_LOOPS = 3.0  # nats that the filters charge for all flank loops together
@@ -39,11 +40,18 @@ class ProfileGroup:
         self.lengths = np.diff(rows) - 1
         self.max_lengths = np.array([info.max_length or 0 for info in self.infos])
         self._thirds = in_thirds(self.scores)
-        self.ungapped = ungapped_table(self._thirds, rows)
         self._entry_thirds = _rounded(np.log(2 / self.lengths / (self.lengths + 1)), THIRDS_PER_NAT)
         # Where HMMER's byte overflows it lets the pair through, however biased the target is.
         largest = np.maximum.reduceat(self._thirds.ravel(), rows[:-1] * self._thirds.shape[1])
         self._overflow_thirds = _HMMER_BYTE_ROOM - np.maximum(largest, 0).astype(np.int64)
+
+    @lazy
+    def ungapped(self) -> UngappedTable:
+        return ungapped_table(self._thirds, self.scores.starts)
+
+    @lazy
+    def _seeds(self) -> ProfileWords:
+        return index_profiles(self.scores)
 
     @lazy
     def _words(self) -> Stripes:
@@ -78,6 +86,13 @@ class ProfileGroup:
 
     def mode(self, glocal: bool) -> Mode:
         return self._glocal if glocal else self.local
+
+    def seeded_segments(
+        self, words: TargetWords, residues: np.ndarray, starts: np.ndarray
+    ) -> np.ndarray:
+        return seeded_segments(
+            self._seeds, words, self._thirds, self.scores.starts, residues, starts
+        )
 
     def window_bars(self, nats: np.ndarray) -> np.ndarray:
         """The segment, in thirds of a bit, that scores `nats` in a window of the longest hit."""

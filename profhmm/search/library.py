@@ -16,8 +16,8 @@ from profhmm.search.calibration import calibrate
 from profhmm.search.group import ProfileGroup
 from profhmm.search.hits import ProfileInfo
 
-GROUP_NODES = 8192  # about what one piece of a profile file holds
-_PINNED_GROUPS = 32  # keep their tables between batches; later groups wait on disk
+GROUP_NODES = 16384  # about what one piece of a profile file holds
+_PINNED_GROUPS = 16  # keep their tables between batches; later groups wait on disk
 
 # Parses or builds some profiles. It runs on a worker thread.
 Loader = Callable[[], list[Profile]]

@@ -20,7 +20,7 @@ from profhmm.search.findings import DOMAIN, HIT, Findings, gather
 from profhmm.search.forward import forward_scores
 from profhmm.search.group import ProfileGroup
 from profhmm.search.settings import Settings
-from profhmm.search.targets import Targets
+from profhmm.search.targets import Slice
 from profhmm.search.viterbi import Pairs
 from profhmm.search.windows import seed_windows
 
@@ -88,18 +88,18 @@ def _distinct(aligned: Aligned, bits: np.ndarray, chosen: np.ndarray) -> np.ndar
 
 def search_loci(
     group: ProfileGroup,
-    targets: Targets,
-    span: tuple[int, int],
+    piece: Slice,
     least_bits: np.ndarray,
     settings: Settings,
 ) -> Findings | None:
-    """The loci that start in a range of the residues and score their profile's `least_bits`."""
+    """The loci that start in a slice and score their profile's `least_bits`."""
+    targets = piece.targets
     residues, bars = targets.residues, filter_bars(group, settings.filters)
-    windows, needed = filter_pairs(group, residues, *seed_windows(group, targets, span, bars), bars)
+    windows, needed = filter_pairs(group, residues, *seed_windows(group, piece, bars), bars)
     if not (found := find_envelopes(group.local, residues, windows, needed)):
         return None
     envelopes = found.stretches
-    envelopes = envelopes.take((span[0] <= envelopes.starts) & (envelopes.starts < span[1]))
+    envelopes = envelopes.take((piece.start <= envelopes.starts) & (envelopes.starts < piece.stop))
     if envelopes.profiles.size == 0:
         return None
     aligned, model = (

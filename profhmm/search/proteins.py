@@ -19,7 +19,7 @@ from profhmm.search.findings import DOMAIN, HIT, Findings, gather
 from profhmm.search.forward import forward_scores
 from profhmm.search.group import ProfileGroup
 from profhmm.search.settings import Settings
-from profhmm.search.targets import Targets
+from profhmm.search.targets import Slice
 from profhmm.search.viterbi import Pairs
 
 _BIAS_PRIOR = math.log(1 / 256)  # that a domain owes its score to its composition
@@ -80,15 +80,14 @@ def _mark_repeated(domains: np.ndarray, owners: np.ndarray, aligned: Aligned) ->
 
 def search_proteins(
     group: ProfileGroup,
-    targets: Targets,
-    span: tuple[int, int],
+    piece: Slice,
     least_bits: np.ndarray,
     settings: Settings,
 ) -> Findings | None:
-    """The hits in a range of the residues that score at least their profile's `least_bits`."""
+    """The hits in a slice that score at least their profile's `least_bits`."""
+    targets = piece.targets
     residues, bars = targets.residues, filter_bars(group, settings.filters)
-    first, last = np.searchsorted(targets.starts, span)
-    seeds = seed_pairs(group, residues, targets.starts[first : last + 1], bars)
+    seeds = seed_pairs(group, piece, bars)
     pairs, needed = filter_pairs(group, residues, *seeds, bars)
     model, null = group.mode(settings.glocal), null_score(pairs.stops - pairs.starts)
     if settings.glocal and needed.size:

@@ -23,7 +23,7 @@ from profhmm.search.loci import search_loci
 from profhmm.search.proteins import search_proteins
 from profhmm.search.ranking import Outcome, least_bits
 from profhmm.search.settings import Settings
-from profhmm.search.targets import Targets
+from profhmm.search.targets import Slice, Targets
 
 _BATCH_RESIDUES = 1 << 21  # enough work to hide the cost of a pass over the library
 _SLICE_RESIDUES = 1 << 19
@@ -97,11 +97,11 @@ def _prepare(lease: Lease, settings: Settings) -> _Done:
 
 
 def _search(
-    lease: Lease, part: _Part, span: tuple[int, int], fraction: float | None, settings: Settings
+    lease: Lease, part: _Part, piece: Slice, fraction: float | None, settings: Settings
 ) -> _Done:
     group = lease.group
     search = search_loci if group.alphabet.is_nucleic else search_proteins
-    findings = search(group, part.targets, span, least_bits(group, part.seen, settings), settings)
+    findings = search(group, piece, least_bits(group, part.seen, settings), settings)
     return _Done(part, lease.index, findings, fraction)
 
 
@@ -114,7 +114,7 @@ def _tasks(
     for batch, following in pairwise(chain(batches, [None])):
         assert batch is not None
         whole = not library.alphabet.is_nucleic
-        slices = [(part, span) for part in batch for span in part.targets.slices(size, whole)]
+        slices = [(part, piece) for part in batch for piece in part.targets.slices(size, whole)]
         after = batch[-1].fraction if batch and following else 1.0
         # Groups are prepared a little ahead, so that no thread waits for another's.
         waiting: deque[Lease] = deque()
@@ -126,8 +126,8 @@ def _tasks(
                 ready, done = waiting.popleft(), None
                 if before is not None and after is not None and ready.fraction is not None:
                     done = before + (after - before) * ready.fraction
-                for part, span in slices:
-                    yield partial(_search, ready, part, span, done, settings)
+                for part, piece in slices:
+                    yield partial(_search, ready, part, piece, done, settings)
         before = after
 
 

@@ -39,7 +39,7 @@ def cutoff_rules(tag: str) -> Rules:
     def rule(profile: ProfileInfo) -> Rule:
         if tag not in profile.cutoffs:
             raise MissingCutoffError(profile.name)
-        target, domain = (Bar(score) for score in profile.cutoffs[tag])
+        target, domain = map(Bar, profile.cutoffs[tag])
         return Rule(tag, target, domain, target, domain)
 
     return rule
@@ -52,6 +52,7 @@ class Filters(NamedTuple):
     viterbi: float | None = None
     forward: float | None = None
     bias: bool = True
+    seeded: bool = False  # whether only diagonals with a good word are scored at first
 
 
 NO_FILTERS = Filters(1.0, 1.0, 1.0, False)

@@ -9,6 +9,8 @@ from profhmm.core.alphabets import AMINO, DNA
 from profhmm.core.errors import InputError
 from profhmm.core.genetic_codes import genetic_code, reverse_complement
 from profhmm.core.sequences import SequenceBlock, offsets
+from profhmm.core.threads import lazy
+from profhmm.search.seeds import TargetWords, index_targets
 
 MIN_ORF_CODONS = 20
 MAX_PROTEIN_RESIDUES = 10_000_000
@@ -37,12 +39,29 @@ class Targets(NamedTuple):
         first = self.origins[targets] + (starts - self.starts[targets]) * step
         return first, first + (stops - starts) * step - np.sign(step)
 
-    def slices(self, size: int, whole_targets: bool) -> list[tuple[int, int]]:
+    def slices(self, size: int, whole_targets: bool) -> list["Slice"]:
         """Ranges of `residues` of about this size, which cover them."""
         edges = np.linspace(0, self.residues.size, -(-self.residues.size // size) + 1).astype(int)
         if whole_targets:
             edges = self.starts[np.searchsorted(self.starts, edges)]
-        return [(start, stop) for start, stop in pairwise(edges.tolist()) if start < stop]
+        return [Slice(self, a, b) for a, b in pairwise(edges.tolist()) if a < b]
+
+
+class Slice:
+    """The part of some targets that one task searches: residues[start:stop]."""
+
+    def __init__(self, targets: Targets, start: int, stop: int) -> None:
+        self.targets, self.start, self.stop = targets, start, stop
+
+    @property
+    def starts(self) -> np.ndarray:
+        """Of its targets, if it holds whole ones, and where the last ends."""
+        first, last = np.searchsorted(self.targets.starts, (self.start, self.stop))
+        return self.targets.starts[first : last + 1]
+
+    @lazy
+    def words(self) -> TargetWords:
+        return index_targets(self.targets.residues, self.starts)
 
 
 def proteins(block: SequenceBlock) -> Targets:

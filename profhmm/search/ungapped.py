@@ -28,7 +28,7 @@ from profhmm.native.vector import (
 from profhmm.profile.scores import ProfileScores
 
 THIRDS_PER_NAT = 3 / math.log(2)
-_FLOOR = -128  # saturation here is the local alignment's restart
+FLOOR = -128  # saturation here is the local alignment's restart
 _SPACER = 2  # nodes of the lowest score, which end any segment between two profiles
 _DEEP, _SHALLOW = 20 if BYTE_LANES == 64 else 12, 4  # what the registers hold; for a few nodes
 _BATCH_RESIDUES = 2048  # a pass's table is read once for this many, and stays in the cache
@@ -41,7 +41,7 @@ class UngappedTable(NamedTuple):
 
 def in_thirds(scores: ProfileScores) -> np.ndarray:
     thirds = scores.emissions * np.float32(THIRDS_PER_NAT)
-    return np.clip(np.rint(thirds, out=thirds), _FLOOR, 127, out=thirds).astype(np.int8)
+    return np.clip(np.rint(thirds, out=thirds), FLOOR, 127, out=thirds).astype(np.int8)
 
 
 @kernel
@@ -65,7 +65,7 @@ def ungapped_table(thirds: np.ndarray, rows: np.ndarray) -> UngappedTable:
     lanes = -(-nodes // depth)
     passes = -(-lanes.sum() // BYTE_LANES)
     scores = aligned_empty((passes, thirds.shape[1], depth, BYTE_LANES), np.int8)
-    scores.fill(_FLOOR)
+    scores.fill(FLOOR)
     _lay_out(thirds, rows, offsets(lanes), scores)
     owners = np.repeat(np.arange(lanes.size), lanes)
     return UngappedTable(scores, np.pad(owners, (0, -owners.size % BYTE_LANES)))
@@ -83,7 +83,7 @@ def _scan(
     carry: np.ndarray,
     best: np.ndarray,
 ) -> None:
-    floor, tops = splat(np.int8(_FLOOR)), carry[-BYTE_LANES:]
+    floor, tops = splat(np.int8(FLOOR)), carry[-BYTE_LANES:]
     code_stride = len(registers) * BYTE_LANES
     first = 0
     while first < starts.size:
@@ -111,7 +111,7 @@ def _scan(
                     lane = lowest_bit(passing)
                     passing &= passing - 1
                     owner = table.owners[number * BYTE_LANES + lane]
-                    best[owner, target] = max(best[owner, target], tops[lane] - _FLOOR)
+                    best[owner, target] = max(best[owner, target], tops[lane] - FLOOR)
         first = stop
 
 
@@ -135,8 +135,8 @@ def best_segments(
         residues,
         starts,
         stops,
-        np.clip(np.floor(profile_bars) + _FLOOR, _FLOOR, 127).astype(np.int8)[table.owners],
-        np.clip(np.floor(target_bars), _FLOOR, 127).astype(np.int8),
+        np.clip(np.floor(profile_bars) + FLOOR, FLOOR, 127).astype(np.int8)[table.owners],
+        np.clip(np.floor(target_bars), FLOOR, 127).astype(np.int8),
         aligned_empty((longest + 1) * BYTE_LANES, np.int8),
         best,
     )

@@ -5,7 +5,7 @@ import numpy as np
 from profhmm.core.sequences import offsets
 from profhmm.search.filters import Bars
 from profhmm.search.group import ProfileGroup
-from profhmm.search.targets import Targets
+from profhmm.search.targets import Slice
 from profhmm.search.ungapped import best_segments
 from profhmm.search.viterbi import Pairs
 
@@ -32,15 +32,14 @@ def _merged(windows: Pairs, segments: np.ndarray) -> tuple[Pairs, np.ndarray]:
     return merged, np.maximum.reduceat(segments, firsts)
 
 
-def seed_windows(
-    group: ProfileGroup, targets: Targets, span: tuple[int, int], bars: Bars
-) -> tuple[Pairs, np.ndarray]:
-    """Windows that cover each locus that starts in the span, and their best segments."""
+def seed_windows(group: ProfileGroup, piece: Slice, bars: Bars) -> tuple[Pairs, np.ndarray]:
+    """Windows that cover each locus that starts in the slice, and their best segments."""
+    targets = piece.targets
     residues, reach = targets.residues, group.max_lengths
-    low, high = max(span[0] - reach.max(), 0), min(span[1] + reach.max(), residues.size)
+    low, high = max(piece.start - reach.max(), 0), min(piece.stop + reach.max(), residues.size)
     first, last = targets.containing(np.array([low, high - 1]))
     edges = targets.starts[first : last + 2]
-    # Tiles lie on a grid from each strand's start, whatever the span and the other profiles are.
+    # Tiles lie on a grid from each strand's start, whatever the slice and the other profiles are.
     skipped = np.maximum(low - edges[:-1], 0) // _TILE * _TILE
     strands, starts = _tiles(edges[:-1] + skipped, np.minimum(edges[1:], high), _TILE)
     stops = np.minimum(starts + _TILE + _OVERLAP, edges[1:][strands])
@@ -64,5 +63,5 @@ def seed_windows(
         np.minimum(stops + after, edges[strands + 1]),
     )
     seeded = segments >= needed[profiles]
-    seeded &= (stops > span[0] - reach[profiles]) & (starts < span[1] + reach[profiles])
+    seeded &= (stops > piece.start - reach[profiles]) & (starts < piece.stop + reach[profiles])
     return _merged(windows.take(seeded), segments[seeded])

@@ -38,6 +38,15 @@ def test_threads_slices_groups_and_batches_change_nothing(library, proteins, mon
         assert [hit for report in outcome.reports() for hit in report.hits] == expected
 
 
+def test_fast_keeps_nearly_all_hits_with_the_same_scores(library, proteins):
+    full, fast = (
+        list(profhmm.search(library, proteins, E=1e-6, domT=0, fast=f)) for f in (False, True)
+    )
+    scores = {(hit.profile.name, hit.target): hit.score for hit in full}
+    assert all(scores[hit.profile.name, hit.target] == hit.score for hit in fast)
+    assert len(fast) >= 0.95 * len(full) > 50
+
+
 def test_loci_across_slices_are_found_once(monkeypatch):
     repeat = random_profile(150, 1, DNA, weights=TIDY)
     copies = [noise(n * 37, n, DNA) + s for n, (_, s) in enumerate(profhmm.sample(repeat, 30))]

@@ -18,6 +18,7 @@ from profhmm.search.bias import bias_scores
 from profhmm.search.forward import forward_scores
 from profhmm.search.group import ProfileGroup
 from profhmm.search.regions import find_regions
+from profhmm.search.seeds import index_targets
 from profhmm.search.ungapped import THIRDS_PER_NAT, best_segments, in_thirds
 from profhmm.search.viterbi import Pairs
 from tests.helpers import noise, random_profile
@@ -123,6 +124,18 @@ def test_best_segments_of_packed_profiles(lengths):
                 row[1:] = np.maximum(row[:-1] + thirds[:, code], 0)
                 best = max(best, row.max())
             assert found[p, target] == min(best, 255)
+
+
+def test_seeds_find_strong_segments_and_invent_none():
+    group = ProfileGroup([random_profile(n, n) for n in (3, 40, 90, 300)])
+    residues, pairs = problem(
+        group.profiles, lambda p, n: ["", "AX", noise(400, n), noise(n, n) + p.consensus[-25:]] * 30
+    )
+    starts, no_bars = np.append(pairs.starts, residues.size), (np.zeros(4), np.zeros(480))
+    full = best_segments(group.ungapped, residues, pairs.starts, pairs.stops, *no_bars)
+    seeded = group.seeded_segments(index_targets(residues, starts), residues, starts)
+    assert (seeded <= full).all() and (full > 100).sum() == 90
+    assert (seeded == full)[full > 100].all()
 
 
 def test_bias_filter():
