@@ -37,6 +37,21 @@ def split(libraries: Listing, index: Path, shards: list[Path]) -> None:
 
 
 @stage.command()
+def gene_model(
+    sequences: Path,
+    output: Path,
+    gff: Path | None = None,
+    init: str | None = None,
+    code: int | None = None,
+    cpu: Cpu = None,
+) -> None:
+    """Train a gene model, or adapt one."""
+    from profhmm.pipeline.gene_models import learn_gene_model
+
+    learn_gene_model(sequences, output, gff, init, code, cpu)
+
+
+@stage.command()
 def proteins(batch: Path, output: Path, model: str | None = None, cpu: Cpu = None) -> None:
     """Check a batch of samples, and find the genes of its genomes."""
     from profhmm.pipeline.proteins import find_proteins

@@ -12,6 +12,7 @@ from profhmm.core.errors import InputError, OptionError
 from profhmm.formats.fasta import read_fasta
 from profhmm.formats.files import InputFile
 from profhmm.formats.genbank import is_genbank
+from profhmm.pipeline.gene_models import usable_model
 from profhmm.pipeline.records import STATUS_FILE, Sample, Status, write_records
 from profhmm.search import targets
 
@@ -55,7 +56,7 @@ def _prepare(sample: Sample, folder: Path, cpu: int | None) -> tuple[str, int]:
         genetic_code=sample.genetic_code,
         meta=sample.meta,
         circular=sample.circular,
-        model=sample.model,
+        model=usable_model(sample.model),
         output=folder / "genes.gff",
         proteins=folder / "proteins.faa",
         keep=False,

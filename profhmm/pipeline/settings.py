@@ -38,7 +38,6 @@ _SKIPPED = re.compile(
     r"\.(h3[fimp]|ssi|fai|gzi|hal|md5?|dat|gff3?|gtf|[ct]sv|jsonl?|ya?ml)(\.gz)?$",
     re.IGNORECASE,
 )
-_SHIPPED_GENE_MODELS = ("drosophila",)
 _PATH_COLUMNS = ("path", "model", "training_sequences", "training_annotation")
 
 
@@ -112,7 +111,9 @@ def check_tables(settings: Mapping[str, Any]) -> None:
 
 
 def _model(model: str, place: str, folder: Path | None = None) -> str:
-    return model if model in _SHIPPED_GENE_MODELS else _existing(model, place, folder)
+    from profhmm.formats.gene_model import NAMED_MODELS
+
+    return model if model in NAMED_MODELS else _existing(model, place, folder)
 
 
 def _typed(column: str, cell: str) -> Any:

@@ -58,16 +58,17 @@ def batch_folder(stage):
     return lambda wildcards: f"{WORK}/{stage}/{PLAN.batch_of[wildcards.sample]}"
 
 
-def training_data(sample):
-    return [path for path in (sample.training_sequences, sample.training_annotation) if path]
+def training_key(sample):
+    return digest([sample.training_sequences, sample.training_annotation, sample.genetic_code])
 
 
-TRAINING = {digest(training_data(sample)): training_data(sample) for sample in PLAN.samples}
+# Samples that name the same training data share one model.
+TRAINING = {training_key(sample): sample for sample in PLAN.samples}
 
 
 def first_gene_model(sample):
     if sample.training_sequences:
-        return f"{WORK}/gene_models/trained/{digest(training_data(sample))}.model"
+        return f"{WORK}/gene_models/trained/{training_key(sample)}"
     return sample.model
 
 
@@ -81,7 +82,7 @@ def made_gene_model(wildcards):
     """A sample whose model the workflow makes is alone in its batch."""
     sample = PLAN.batches[wildcards.batch][0]
     if sample.reestimate:
-        return [f"{WORK}/gene_models/adapted/{wildcards.batch}.model"]
+        return [f"{WORK}/gene_models/adapted/{wildcards.batch}"]
     return [first_gene_model(sample)] if sample.training_sequences else []
 
 
@@ -96,8 +97,8 @@ def sizes(paths):
     return digest([Path(path).stat().st_size for path in paths])
 
 
-def option(flag, values):
-    return [f"{flag}={value}" for value in ([values] if isinstance(values, str) else values)]
+def option(flag, value):
+    return [f"{flag}={value}"] if value else []
 
 
 def copies(*names):

@@ -1,12 +1,13 @@
 rule train_gene_model:
     input:
-        sequences=lambda wildcards: TRAINING[wildcards.training][0],
-        annotation=lambda wildcards: TRAINING[wildcards.training][1:],
+        sequences=lambda wildcards: TRAINING[wildcards.training].training_sequences,
+        annotation=lambda wildcards: TRAINING[wildcards.training].training_annotation or [],
     output:
-        f"{WORK}/gene_models/trained/{{training}}.model",
+        directory(f"{WORK}/gene_models/trained/{{training}}"),
     params:
         profhmm=PROFHMM,
         annotation=lambda wildcards, input: option("--gff", input.annotation),
+        code=lambda wildcards: option("--code", TRAINING[wildcards.training].genetic_code),
     log:
         f"{WORK}/logs/train_gene_model/{{training}}.log",
     benchmark:
@@ -18,8 +19,8 @@ rule train_gene_model:
     conda:
         "../envs/profhmm.yaml"
     shell:
-        "{params.profhmm:q} train-genes {input.sequences:q} {params.annotation:q} -o {output:q}"
-        " --cpu {threads} 2> {log:q}"
+        "{params.profhmm:q} stage gene-model {params.annotation:q} {params.code} --cpu {threads}"
+        " -- {input.sequences:q} {output:q} 2> {log:q}"
 
 
 rule adapt_gene_model:
@@ -27,7 +28,7 @@ rule adapt_gene_model:
         genome=lambda wildcards: PLAN.batches[wildcards.batch][0].path,
         model=model_to_adapt,
     output:
-        f"{WORK}/gene_models/adapted/{{batch}}.model",
+        directory(f"{WORK}/gene_models/adapted/{{batch}}"),
     params:
         profhmm=PROFHMM,
         model=lambda wildcards: first_gene_model(PLAN.batches[wildcards.batch][0]),
@@ -42,8 +43,8 @@ rule adapt_gene_model:
     conda:
         "../envs/profhmm.yaml"
     shell:
-        "{params.profhmm:q} train-genes {input.genome:q} --init {params.model:q} -o {output:q}"
-        " --cpu {threads} 2> {log:q}"
+        "{params.profhmm:q} stage gene-model --init {params.model:q} --cpu {threads}"
+        " -- {input.genome:q} {output:q} 2> {log:q}"
 
 
 # Genomes get their genes, protein files are checked, and broken samples are noted.

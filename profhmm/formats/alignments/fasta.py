@@ -32,7 +32,10 @@ _INSERTS = ascii_lowercase.encode() + b"."
 _IS_INSERT = np.zeros(256, np.bool_)
 _IS_INSERT[list(_INSERTS)] = True
 _SKIPPED = SPACING + b"\0"
-_PAD, _DELETION, _LOWER_CASE = ord("."), ord("-"), 0x20
+_PAD = ord(".")
+_AS_MATCH = bytes.maketrans(GAPS, b"-" * len(GAPS)).upper()
+# An insert is known by its lower case, which `*` lacks.
+_AS_INSERT = bytes.maketrans(GAPS + b"*", b"." * len(GAPS) + b"x").lower()
 _ANNOTATION_ROW = re.compile(rb"(ss|sa|aa)_(dssp|pred|conf|cons)", re.IGNORECASE)  # HH-suite's
 _BEFORE_HEADER = re.compile(rb"\n(?:[ \t\0]|%b)+>" % BOM_UTF8)
 _COMMENT = re.compile(rb"^[ \t]*[#;].*", re.MULTILINE)  # ColabFold's first line is one
@@ -213,15 +216,14 @@ def write_afa(out: TextIO, alignment: Alignment) -> None:
 def _a2m_rows(alignment: Alignment) -> Iterator[str]:
     """Without RF annotation, the residues of the first row define the match columns."""
     is_match = alignment.reference_columns
-    for row in alignment.rows:
-        is_gap = np.isin(row, list(GAPS))
-        is_match = ~is_gap if is_match is None else is_match
-        letters = np.where(is_match & (row != ord("*")), row & ~np.uint8(_LOWER_CASE), row)
-        letters[~is_match] |= _LOWER_CASE
-        letters[is_gap] = np.where(is_match[is_gap], _DELETION, _PAD)
-        # An insert is known by its lower case, which `*` lacks.
-        letters[~is_match & (row == ord("*"))] = ord("x")
-        yield letters.tobytes().decode()
+    if is_match is None:
+        is_match = ~np.isin(alignment.rows[0], list(GAPS))
+    for rows in row_slices(alignment.rows):
+        part = alignment.rows[rows]
+        text = bytearray(part)
+        spellings = (np.frombuffer(text.translate(t), np.uint8) for t in (_AS_MATCH, _AS_INSERT))
+        for row in np.where(is_match, *(letters.reshape(part.shape) for letters in spellings)):
+            yield row.tobytes().decode()
 
 
 def write_a2m(out: TextIO, alignment: Alignment) -> None:
