@@ -3,19 +3,27 @@
 import runpy
 from dataclasses import replace
 from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
 from Bio import SeqIO
-from Bio.Seq import Seq
 from Bio.SeqRecord import SeqRecord
 
 import profhmm
 from benchmarks.align import emitted
 from benchmarks.harness import Bench, Timing
 
-_DECOYS_PER_SEQUENCE = 20
-_DECOY_SEARCHES = {"default search": (), "no filters, E <= 1": ("--max", "-E", 1)}
+_DECOYS = 1000
+_UNFILTERED = "--max", "-E", 1
+
+
+def _write_shuffled(records: list[SeqRecord], path: Path) -> None:
+    random = np.random.default_rng(0)
+    with path.open("wb") as out:
+        for n, record in enumerate(islice(cycle(records), _DECOYS)):
+            letters = np.frombuffer(bytes(record.seq).rstrip(b"*"), np.uint8)
+            out.write(b">d%d\n%b\n" % (n, random.permutation(letters).tobytes()))
 
 
 def _families(bench: Bench) -> list[tuple[Path, Path]]:
@@ -52,24 +60,24 @@ def _hmmsearch(bench: Bench, profile: Path, targets: Path, *options: object) -> 
 
 
 def _refining(bench: Bench, work: str) -> None:
-    names = "three.afa first.hmm ours.hmm theirs.hmm theirs.sto half.fa rest.fa decoys.fa"
-    three, first, ours, theirs, aligned, half, rest, decoys = (
+    names = "three.afa first.hmm ours.hmm theirs.hmm theirs.sto half.fa rest.fa own.fa other.fa"
+    three, first, ours, theirs, aligned, half, rest, shuffled, unrelated = (
         bench.scratch / name for name in names.split()
     )
-    random, gains, decoy_hits = np.random.default_rng(0), [], []
+    _write_shuffled(list(SeqIO.parse(bench.unpacked("proteins/ecoli.faa.gz"), "fasta")), unrelated)
+    searches = {
+        "shuffled members, default search": (shuffled,),
+        "shuffled members, no filters, E <= 1": (shuffled, *_UNFILTERED),
+        "shuffled E. coli proteins, no filters, E <= 1": (unrelated, *_UNFILTERED),
+    }
+    gains, decoy_hits = [], []
     for sequences, reference in _families(bench):
         members = list(SeqIO.parse(sequences, "fasta"))
         rows = SeqIO.parse(bench.unpacked(f"balifam/ref/{reference.name}"), "fasta")
         SeqIO.write([row.upper() for row in rows][:3], three, "fasta")
         SeqIO.write(members[::2], half, "fasta")
         SeqIO.write(members[1::2], rest, "fasta")
-        shuffled = (
-            SeqRecord(
-                Seq(random.permutation(list(bytes(member.seq))).astype("u1").tobytes()), f"d{n}"
-            )
-            for n, member in enumerate(members[1::2] * _DECOYS_PER_SEQUENCE)
-        )
-        SeqIO.write(shuffled, decoys, "fasta")
+        _write_shuffled(members[1::2], shuffled)
         bench.command("hmmbuild", "--amino", "--informat", "afa", first, three)
         bench.command("hmmalign", "-o", aligned, first, half)
         bench.command("hmmbuild", "--amino", theirs, aligned)
@@ -80,17 +88,17 @@ def _refining(bench: Bench, work: str) -> None:
         gains.append((totals[0] - totals[1]) / len(members[1::2]))
         decoy_hits.append(
             [
-                [len(_hmmsearch(bench, profile, decoys, *options)) for profile in (ours, theirs)]
-                for options in _DECOY_SEARCHES.values()
+                [len(_hmmsearch(bench, profile, *search)) for profile in (ours, theirs)]
+                for search in searches.values()
             ]
         )
     wins = (
         f"{np.sum(np.greater(gains, 0))} of {len(gains)}, by {np.mean(gains):.1f} bits on average"
     )
     bench.figure(f"{work}: higher held-out score than hmmalign + hmmbuild", wins)
-    for search, hits in zip(_DECOY_SEARCHES, np.transpose(decoy_hits, (1, 2, 0)), strict=True):
+    for search, hits in zip(searches, np.transpose(decoy_hits, (1, 2, 0)), strict=True):
         ours, theirs = (f"mean {np.mean(own):.2f}, median {np.median(own):g}" for own in hits)
-        bench.figure(f"{work}: shuffled decoys a family, {search}", ours, "hmmbuild's", theirs)
+        bench.figure(f"{work}: hits on {search}", ours, "hmmbuild's", theirs)
 
 
 def run(bench: Bench) -> None:

@@ -141,6 +141,14 @@ def test_surgery_mends_a_profile_unless_its_length_is_kept():
     assert_allclose(masked.match[1], background(AMINO), rtol=1e-5)
 
 
+def test_a_given_domain_does_not_swallow_its_tandem_copies():
+    simulator = Simulator()
+    domain = simulator.text(50)
+    initial = profhmm.train(records([domain])).profile
+    members = records(simulator.mutant(domain * 4) for _ in range(30))
+    assert 47 <= profhmm.train(members, init=initial).profile.length <= 53
+
+
 def test_threads_change_nothing(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(kernels, "_CELLS_PER_BATCH", 50_000)
     monkeypatch.setattr(schedule, "_MOST_SEEDS", 20)

@@ -13,6 +13,7 @@ from profhmm.profile.training.expectation import training_scores
 from profhmm.profile.weights import position_based_weights
 
 _MARGIN = 50  # residues of each flank that training sees
+_COPY_NATS, _REPEAT_SHARE = 5.0, 0.2  # a repeat scores so much again in so many of the sequences
 
 
 class Domains(NamedTuple):
@@ -70,3 +71,12 @@ def find_domains(profile: Profile, block: SequenceBlock, cpu: int | None) -> Dom
     weights *= max(is_member.sum(), 1) / weights.sum()
     cut = stretches(block, firsts, ends)
     return Domains(cut, _between(states, firsts, ends), weights, int((is_member > 0.5).sum()))
+
+
+def is_repeat(profile: Profile, block: SequenceBlock, cpu: int | None) -> bool:
+    """Whether the sequences often hold a second copy of the domain."""
+    scores, residues = training_scores(profile), block.encode(profile.alphabet)
+    (states, _), _ = accurate_paths(scores, residues, block.starts, cpu)
+    residues[states != 0] = profile.alphabet.stop
+    _, nats = accurate_paths(scores, residues, block.starts, cpu)
+    return bool(np.mean(nats - null_score(block.lengths) > _COPY_NATS) >= _REPEAT_SHARE)

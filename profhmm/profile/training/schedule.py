@@ -20,7 +20,7 @@ from profhmm.profile.counts import Counts
 from profhmm.profile.estimate import estimate_profile, normalised_transitions, target_entropy
 from profhmm.profile.model import Profile
 from profhmm.profile.training.baum_welch import Family, Iterate, iterates
-from profhmm.profile.training.domains import Domains, find_domains, stretches
+from profhmm.profile.training.domains import Domains, find_domains, is_repeat, stretches
 from profhmm.profile.training.progressive import progressive_alignment
 from profhmm.profile.training.surgery import first_profile, with_new_nodes
 from profhmm.profile.window import max_hit_length
@@ -128,16 +128,19 @@ class Trainer:
             )
 
     def _settle(
-        self, profile: Profile, sample: SequenceBlock, domains: Domains
+        self, profile: Profile, sample: SequenceBlock, domains: Domains, given: bool
     ) -> tuple[Profile, Domains]:
         """Short rounds with surgery between them, until it changes little."""
         iterations, settled = _LARGE_FAMILY if len(sample) > 2 * _MOST_SEEDS else _SMALL_FAMILY
+        keep_length = self.settings.keep_length or "m" in profile.mask
+        # Next to a tandem repeat lies another copy, which is as conserved as the domain.
+        grow_ends = not keep_length and not (given and is_repeat(profile, sample, self.cpu))
         for _ in range(_MOST_EARLY_ROUNDS):
             trained = self._round(profile, domains, iterations)
             profile, domains = trained.profile, find_domains(trained.profile, sample, self.cpu)
-            if self.settings.keep_length or "m" in profile.mask:
+            if keep_length:
                 break
-            profile, changes = with_new_nodes(trained, domains, self.settings.ere)
+            profile, changes = with_new_nodes(trained, domains, self.settings.ere, grow_ends)
             if changes:
                 domains = find_domains(profile, sample, self.cpu)
             if changes <= settled * profile.length:
@@ -153,7 +156,7 @@ class Trainer:
         domains = find_domains(profile, sample, self.cpu)
         if initial:
             self._warn_of_strays(domains, f"profile {initial.name}")
-        profile, domains = self._settle(profile, sample, domains)
+        profile, domains = self._settle(profile, sample, domains, given=initial is not None)
         if len(everything) > len(sample):
             profile = self._round(profile, domains, self.settings.max_iterations).profile
             domains = find_domains(profile, everything, self.cpu)

@@ -75,7 +75,9 @@ def first_profile(codes: np.ndarray, alphabet: Alphabet, ere: float | None) -> P
     return _estimate(codes, alphabet, weights, columns, ere)
 
 
-def with_new_nodes(trained: Iterate, domains: Domains, ere: float | None) -> tuple[Profile, int]:
+def with_new_nodes(
+    trained: Iterate, domains: Domains, ere: float | None, grow_ends: bool
+) -> tuple[Profile, int]:
     """Full insert columns become nodes, empty nodes go, and the ends grow or shrink.
 
     Returns the profile, and the number of nodes that came or went.
@@ -84,6 +86,9 @@ def with_new_nodes(trained: Iterate, domains: Domains, ere: float | None) -> tup
     alignment = alignment_from_paths(profile.length, domains.block, Paths(domains.states))
     codes, is_node = alignment.encode(alphabet), np.asarray(alignment.reference_columns)
     shares = np.where(is_node, _SHARE_TO_KEEP, _SHARE_TO_ADD)
+    if not grow_ends:
+        first, last = np.flatnonzero(is_node)[[0, -1]]
+        shares[:first] = shares[last + 1 :] = 2  # more than any column holds
     columns, counts = _full_columns(codes, alphabet, weights, shares)
     # Best paths make even unrelated residues look alike; expected counts hardly do.
     counts[is_node] = trained.counts.match[1:]
