@@ -1,5 +1,6 @@
 """The queries of a search: profiles, or alignments and sequences that become profiles."""
 
+import logging
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -66,6 +67,10 @@ def _from_sequences(block: SequenceBlock, run: range, alphabet: Alphabet) -> lis
 def _sequence_loaders(blocks: Iterable[SequenceBlock], source: str) -> Loaders:
     block = SequenceBlock.join(source, blocks)
     alphabet = guess_alphabet(block.letters) or AMINO
+    if len(block) > 2 and np.ptp(block.lengths) == 0:
+        logging.getLogger("profhmm").info(
+            "%s: no gaps, so each sequence is a query; --qformat afa makes them one", source
+        )
     for run in in_groups(np.diff(block.starts).tolist()):
         yield partial(_from_sequences, block, run, alphabet), run.stop / len(block)
 

@@ -59,8 +59,9 @@ class Subject(NamedTuple):
 
 
 def sequence_name(hit: Hit) -> str:
-    """Each ORF needs a name of its own, since readers take one hit for each name."""
-    return f"{hit.target}/{hit.orf[0]}-{hit.orf[1]}" if hit.orf else hit.target
+    """Each ORF or locus needs a name of its own, since readers take one hit for each name."""
+    span = (hit.best_domain.ali_from, hit.best_domain.ali_to) if hit.profile.max_length else hit.orf
+    return f"{hit.target}/{span[0]}-{span[1]}" if span else hit.target
 
 
 def subject(hit: Hit, scan: bool) -> Subject:
@@ -79,7 +80,7 @@ def target_row(report: Report, hit: Hit, scan: bool) -> str:
     scores, description = _scores(hit.evalue, hit.score, hit.bias), target.description or "-"
     if hit.profile.max_length:
         place = best.hmm_from, best.hmm_to, best.ali_from, best.ali_to, best.env_from, best.env_to
-        return LOCI.row(*names, *place, target.length, f"{hit.strand}  ", *scores, description)
+        return LOCI.row(hit.target, *names[1:], *place, target.length, f"{hit.strand}  ", *scores, description)
     return TARGETS.row(
         *(*names, *scores, *_scores(best.i_evalue, best.score, best.bias)),
         *(f"{hit.counts.expected:.1f}", *hit.counts[1:], hit.counts.envelopes),
