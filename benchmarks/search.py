@@ -89,15 +89,17 @@ def fast(bench: Bench) -> None:
 def stages(bench: Bench) -> None:
     """Where the time of Pfam x E. coli goes, on one core."""
     import profhmm
-    from profhmm.search import domains, filters, group, library, proteins
+    from profhmm.search import group, library, proteins
+    from profhmm.search.domains import envelopes
+    from profhmm.search.filters import cascade
 
     steps = {
         "reading profiles, making their tables": (library.Lease.__dict__["group"], "_make"),
-        "ungapped filter": (filters, "best_segments"),
-        "bias filter": (filters, "bias_scores"),
+        "ungapped filter": (cascade, "best_segments"),
+        "bias filter": (cascade, "bias_scores"),
         "multi-hit ungapped and Viterbi filters": (group, "best_ends"),
-        "Forward filter, Backward, regions": (domains, "find_regions"),
-        "sampled paths": (domains, "split_regions"),
+        "Forward filter, Backward, regions": (envelopes, "find_regions"),
+        "sampled paths": (envelopes, "split_regions"),
         "aligning envelopes": (proteins, "align_envelopes"),
     }
     seconds = dict.fromkeys(steps, 0.0)

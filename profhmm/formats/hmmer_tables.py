@@ -80,7 +80,9 @@ def target_row(report: Report, hit: Hit, scan: bool) -> str:
     scores, description = _scores(hit.evalue, hit.score, hit.bias), target.description or "-"
     if hit.profile.max_length:
         place = best.hmm_from, best.hmm_to, best.ali_from, best.ali_to, best.env_from, best.env_to
-        return LOCI.row(hit.target, *names[1:], *place, target.length, f"{hit.strand}  ", *scores, description)
+        return LOCI.row(
+            hit.target, *names[1:], *place, target.length, f"{hit.strand}  ", *scores, description
+        )
     return TARGETS.row(
         *(*names, *scores, *_scores(best.i_evalue, best.score, best.bias)),
         *(f"{hit.counts.expected:.1f}", *hit.counts[1:], hit.counts.envelopes),

@@ -8,11 +8,11 @@ import numpy as np
 from profhmm.core.alphabets import Alphabet
 from profhmm.profile.model import Calibration, Profile, background
 from profhmm.profile.scores import LN2, null_score
-from profhmm.search.forward import forward_scores
+from profhmm.search.filters.forward import forward_scores
+from profhmm.search.filters.ungapped import best_segments
 from profhmm.search.generator import first_numbers
 from profhmm.search.group import ProfileGroup
-from profhmm.search.ungapped import best_segments
-from profhmm.search.viterbi import Pairs
+from profhmm.search.pairs import Pairs
 
 _SAMPLES = 200
 _LENGTHS = (200, 200, 100)  # for the ungapped, Viterbi and Forward scores

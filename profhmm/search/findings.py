@@ -4,8 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from profhmm.search.display import domain_alignments
-from profhmm.search.domains import ACCURACY, FIRST_MATCH, FIRST_NODE, LAST_MATCH, LAST_NODE, Aligned
+from profhmm.search.domains.display import domain_alignments
+from profhmm.search.domains.envelopes import (
+    ACCURACY,
+    FIRST_MATCH,
+    FIRST_NODE,
+    LAST_MATCH,
+    LAST_NODE,
+    Aligned,
+)
 from profhmm.search.group import ProfileGroup
 from profhmm.search.hits import DomainAlignment
 from profhmm.search.targets import Targets

@@ -8,12 +8,13 @@ from profhmm.core.threads import lazy
 from profhmm.profile.model import Profile
 from profhmm.profile.scores import configure, null_score
 from profhmm.profile.stripes import Stripes, stripe
-from profhmm.search.bias import composition_odds
+from profhmm.search.filters.bias import composition_odds
+from profhmm.search.filters.seeds import ProfileWords, TargetWords, index_profiles, seeded_segments
+from profhmm.search.filters.ungapped import THIRDS_PER_NAT, UngappedTable, in_thirds, ungapped_table
+from profhmm.search.filters.viterbi import CEILING, UNITS_PER_NAT, best_ends, stripe_words
 from profhmm.search.hits import ProfileInfo
 from profhmm.search.modes import Mode
-from profhmm.search.seeds import ProfileWords, TargetWords, index_profiles, seeded_segments
-from profhmm.search.ungapped import THIRDS_PER_NAT, UngappedTable, in_thirds, ungapped_table
-from profhmm.search.viterbi import CEILING, UNITS_PER_NAT, Pairs, best_ends, stripe_words
+from profhmm.search.pairs import Pairs
 
 _FLANK_LOOPS = 3.0  # nats that the filters charge for all flank loops together
 _REPEAT_THIRDS, _REPEAT_UNITS = -3, -500  # one bit, for either way out of a domain

@@ -5,7 +5,7 @@ import numpy as np
 from profhmm.profile.decode import Stretches
 from profhmm.profile.model import background
 from profhmm.profile.scores import LN2, null_score
-from profhmm.search.domains import (
+from profhmm.search.domains.envelopes import (
     FIRST_MATCH,
     FIRST_NODE,
     LAST_MATCH,
@@ -15,14 +15,14 @@ from profhmm.search.domains import (
     code_averaging,
     find_envelopes,
 )
-from profhmm.search.filters import filter_bars, filter_pairs
+from profhmm.search.filters.cascade import filter_bars, filter_pairs
+from profhmm.search.filters.forward import forward_scores
+from profhmm.search.filters.windows import seed_windows
 from profhmm.search.findings import DOMAIN, HIT, Findings, gather
-from profhmm.search.forward import forward_scores
 from profhmm.search.group import ProfileGroup
+from profhmm.search.pairs import Pairs
 from profhmm.search.settings import Settings
 from profhmm.search.targets import Slice
-from profhmm.search.viterbi import Pairs
-from profhmm.search.windows import seed_windows
 
 _ENVELOPE_MARGIN = 20  # residues on either side of the alignment
 _SHORTEST_ALIGNMENT = 8

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from profhmm.profile.scores import LN2, null_score
-from profhmm.search.domains import (
+from profhmm.search.domains.envelopes import (
     CORRECTION,
     FIRST_MATCH,
     LAST_MATCH,
@@ -14,13 +14,13 @@ from profhmm.search.domains import (
     align_envelopes,
     find_envelopes,
 )
-from profhmm.search.filters import filter_bars, filter_pairs, seed_pairs
+from profhmm.search.filters.cascade import filter_bars, filter_pairs, seed_pairs
+from profhmm.search.filters.forward import forward_scores
 from profhmm.search.findings import DOMAIN, HIT, Findings, gather
-from profhmm.search.forward import forward_scores
 from profhmm.search.group import ProfileGroup
+from profhmm.search.pairs import Pairs
 from profhmm.search.settings import Settings
 from profhmm.search.targets import Slice
-from profhmm.search.viterbi import Pairs
 
 _BIAS_PRIOR = math.log(1 / 256)  # that a domain owes its score to its composition
 _SUM_MARGIN = 3.0  # bits by which its domains' sum may lift a target over its Forward score

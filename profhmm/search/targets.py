@@ -10,7 +10,7 @@ from profhmm.core.errors import InputError
 from profhmm.core.genetic_codes import genetic_code, reverse_complement
 from profhmm.core.sequences import SequenceBlock, offsets
 from profhmm.core.threads import lazy
-from profhmm.search.seeds import TargetWords, index_targets
+from profhmm.search.filters.seeds import TargetWords, index_targets
 
 MIN_ORF_CODONS = 20
 MAX_PROTEIN_RESIDUES = 10_000_000

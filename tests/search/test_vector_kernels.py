@@ -14,13 +14,13 @@ from profhmm.profile.logspace import BEGIN
 from profhmm.profile.model import INSERT, MATCH
 from profhmm.profile.scores import configure, multi_hit, single_hit
 from profhmm.profile.stripes import stripe_odds
-from profhmm.search.bias import bias_scores
-from profhmm.search.forward import forward_scores
+from profhmm.search.domains.regions import find_regions
+from profhmm.search.filters.bias import bias_scores
+from profhmm.search.filters.forward import forward_scores
+from profhmm.search.filters.seeds import index_targets
+from profhmm.search.filters.ungapped import THIRDS_PER_NAT, best_segments, in_thirds
 from profhmm.search.group import ProfileGroup
-from profhmm.search.regions import find_regions
-from profhmm.search.seeds import index_targets
-from profhmm.search.ungapped import THIRDS_PER_NAT, best_segments, in_thirds
-from profhmm.search.viterbi import Pairs
+from profhmm.search.pairs import Pairs
 from tests.helpers import noise, random_profile
 
 LENGTHS = (1, 2, 7, 16, 17, 33, 64, 130)

@@ -11,7 +11,7 @@ import numpy as np
 from profhmm.core.alphabets import Alphabet
 from profhmm.native.kernel import kernel
 from profhmm.profile.model import background
-from profhmm.search.viterbi import Pairs
+from profhmm.search.pairs import Pairs
 
 _STARTS_BIASED = 0.001
 _RESCALE_EVERY = 64

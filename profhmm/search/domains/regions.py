@@ -13,9 +13,9 @@ from profhmm.profile.logspace import AFTER, BEFORE, BEGIN, BETWEEN, END
 from profhmm.profile.scaled import FLANK_COLUMNS, STATE_PLANES, backward_rows
 from profhmm.profile.scores import multi_hit
 from profhmm.profile.stripes import Stripes
-from profhmm.search.clusters import SHORTEST_DOMAIN
-from profhmm.search.forward import run_forward, state_buffer
-from profhmm.search.viterbi import Pairs
+from profhmm.search.domains.clusters import SHORTEST_DOMAIN
+from profhmm.search.filters.forward import run_forward, state_buffer
+from profhmm.search.pairs import Pairs
 
 _OPENS_REGION = 0.25  # probability of being inside a domain
 _BOUNDS_REGION = 0.10

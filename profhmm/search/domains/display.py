@@ -4,7 +4,7 @@ import numpy as np
 
 from profhmm.native.kernel import inlined, kernel
 from profhmm.profile.decode import Decoded, Stretches
-from profhmm.search.domains import FIRST_MATCH, FIRST_NODE, LAST_MATCH, LAST_NODE
+from profhmm.search.domains.envelopes import FIRST_MATCH, FIRST_NODE, LAST_MATCH, LAST_NODE
 from profhmm.search.group import ProfileGroup
 from profhmm.search.hits import DomainAlignment
 

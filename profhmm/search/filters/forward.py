@@ -13,7 +13,7 @@ from profhmm.profile.scaled import (
 )
 from profhmm.profile.scores import Flanks, multi_hit, single_hit
 from profhmm.profile.stripes import Stripes
-from profhmm.search.viterbi import Pairs
+from profhmm.search.pairs import Pairs
 
 
 def state_buffer(stripes: Stripes) -> np.ndarray:

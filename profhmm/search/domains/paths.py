@@ -14,7 +14,7 @@ from profhmm.profile.model import DELETE, DELETE_TO_DELETE, INSERT, MATCH, MATCH
 from profhmm.profile.scaled import SCALE
 from profhmm.profile.scores import Flanks
 from profhmm.profile.stripes import EMISSIONS, ENTRY, OPEN_INSERT, STEP
-from profhmm.search.clusters import FIRST, FIRST_NODE, LAST, LAST_NODE, SAMPLE, SAMPLES
+from profhmm.search.domains.clusters import FIRST, FIRST_NODE, LAST, LAST_NODE, SAMPLE, SAMPLES
 from profhmm.search.generator import FIRST_STATE, advance
 
 _HMMER_LANES = 4

@@ -13,10 +13,10 @@ from profhmm.native.vector import FLUSH_DENORMALS, aligned_empty, reshaped, swap
 from profhmm.profile.scaled import FLANK_COLUMNS
 from profhmm.profile.scores import ProfileScores, multi_hit
 from profhmm.profile.stripes import Stripes
-from profhmm.search.clusters import DOMAIN_COLUMNS, SAMPLES, cluster_domains
-from profhmm.search.forward import run_forward, state_buffer
-from profhmm.search.paths import Draws, Nodes, RowCache, draw_paths, unstripe
-from profhmm.search.viterbi import Pairs
+from profhmm.search.domains.clusters import DOMAIN_COLUMNS, SAMPLES, cluster_domains
+from profhmm.search.domains.paths import Draws, Nodes, RowCache, draw_paths, unstripe
+from profhmm.search.filters.forward import run_forward, state_buffer
+from profhmm.search.pairs import Pairs
 
 
 class Pieces(NamedTuple):

@@ -7,10 +7,10 @@ import numpy as np
 from profhmm.core.alphabets import Alphabet
 from profhmm.native.kernel import kernel
 from profhmm.profile.decode import Decoded, Stretches, decode
+from profhmm.search.domains.regions import Regions, find_regions
+from profhmm.search.domains.sampling import split_regions
 from profhmm.search.modes import Mode
-from profhmm.search.regions import Regions, find_regions
-from profhmm.search.sampling import split_regions
-from profhmm.search.viterbi import Pairs
+from profhmm.search.pairs import Pairs
 
 # Columns of a summary. The residues are offsets in the envelope.
 FIRST_NODE, LAST_NODE, FIRST_MATCH, LAST_MATCH, ACCURACY, CORRECTION = range(6)

@@ -39,22 +39,12 @@ from profhmm.profile.stripes import (
     fold_transitions,
     stripe,
 )
+from profhmm.search.pairs import Pairs
 
 UNITS_PER_NAT = 500 / math.log(2)
 _LOWEST, _HIGHEST = -32768, 32767
 _BASE = 12000  # the word that stands for a score of 0
 CEILING = _HIGHEST - _BASE
-
-
-class Pairs(NamedTuple):
-    """Pair n is profile profiles[n] and residues[starts[n]:stops[n]]."""
-
-    profiles: np.ndarray
-    starts: np.ndarray
-    stops: np.ndarray
-
-    def take(self, chosen: np.ndarray) -> "Pairs":
-        return Pairs(self.profiles[chosen], self.starts[chosen], self.stops[chosen])
 
 
 def _words(nats: np.ndarray) -> np.ndarray:

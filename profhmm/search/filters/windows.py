@@ -3,11 +3,11 @@
 import numpy as np
 
 from profhmm.core.sequences import offsets
-from profhmm.search.filters import Bars
+from profhmm.search.filters.cascade import Bars
+from profhmm.search.filters.ungapped import best_segments
 from profhmm.search.group import ProfileGroup
+from profhmm.search.pairs import Pairs
 from profhmm.search.targets import Slice
-from profhmm.search.ungapped import best_segments
-from profhmm.search.viterbi import Pairs
 
 _TILE, _SMALL_TILE = 2048, 128
 _OVERLAP = 128  # a segment that is longer scores enough in a part of this length

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from profhmm.profile.scores import LN2, null_score
-from profhmm.search.bias import bias_scores
+from profhmm.search.filters.bias import bias_scores
+from profhmm.search.filters.ungapped import best_segments
 from profhmm.search.group import ProfileGroup
+from profhmm.search.pairs import Pairs
 from profhmm.search.settings import Filters
 from profhmm.search.targets import Slice
-from profhmm.search.ungapped import best_segments
-from profhmm.search.viterbi import Pairs
 
 _PROTEIN_P_VALUES = (0.02, 1e-3, 1e-5)
 _SEEDED_P_VALUES = (0.005, 1e-4, 1e-5)

@@ -27,7 +27,7 @@ from profhmm.native.vector import (
 )
 from profhmm.profile.model import background
 from profhmm.profile.scores import ProfileScores
-from profhmm.search.ungapped import FLOOR, THIRDS_PER_NAT
+from profhmm.search.filters.ungapped import FLOOR, THIRDS_PER_NAT
 
 WORD_THIRDS = 17  # the least score of a word, in thirds of a bit
 WINDOW_THIRDS = 54  # and of the best segment in its window

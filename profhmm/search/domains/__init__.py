@@ -1,0 +1,1 @@
+"""From a pair that passed the filters to aligned domains. `envelopes` runs the steps."""
