@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test lint test-install test-slurm
+.PHONY: demo test test-checked fuzz lint test-install test-slurm
 
 demo: $(VENV)/.user
 	$(BIN)/snakemake --cores all --configfile workflows/config.yaml --quiet rules host
@@ -11,6 +11,12 @@ demo: $(VENV)/.user
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -n auto --dist loadgroup
+
+test-checked: $(VENV)/.dev
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n auto --dist loadgroup
+
+fuzz: $(VENV)/.dev
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n auto -m hypothesis --hypothesis-profile long
 
 # These two install software, so `make test` leaves them out.
 test-install:

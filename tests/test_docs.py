@@ -1,0 +1,32 @@
+"""The examples in the manual run, in a folder that has `data` as the checkout does."""
+
+import doctest
+import re
+import shlex
+
+import pytest
+
+from tests.helpers import DATA, ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def commands(page):
+    blocks = re.findall(r"^```sh\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+    lines = "".join(blocks).replace("\\\n", " ").splitlines()
+    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("profhmm ")]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if commands(page) or ">>>" in page.read_text()],
+    ids=lambda p: p.name,
+)
+def test_examples(page, cli, tmp_path, monkeypatch):
+    (tmp_path / "data").symlink_to(DATA)
+    monkeypatch.chdir(tmp_path)
+    for arguments in commands(page):
+        outcome = cli(*arguments)
+        assert outcome.status == 0, (arguments, outcome.err)
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    assert doctest.testfile(str(page), False, optionflags=flags, encoding="utf-8").failed == 0
