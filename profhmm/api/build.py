@@ -14,7 +14,7 @@ from profhmm.core.alphabets import ALPHABETS, AMINO, DNA, RNA, Alphabet
 from profhmm.core.errors import InputError, OptionError
 from profhmm.core.threads import Progress, no_progress, ordered_map
 from profhmm.formats.alignments import read_alignments
-from profhmm.formats.alignments.fasta import parse_afa
+from profhmm.formats.alignments.fasta import parse as parse_fasta
 from profhmm.formats.files import FilePath, InputFile, check_distinct, open_outputs
 from profhmm.formats.hmmer import format_profile
 from profhmm.formats.names import file_stem
@@ -35,7 +35,7 @@ def _from_biopython(given: Any) -> Alignment:
         text = "".join(f">{record_header(record)}\n{record.seq}\n" for record in given)
     else:
         raise OptionError(f"expected a path or a Biopython alignment, got {type(given).__name__}")
-    alignment = next(parse_afa("the given alignment", text.encode()))
+    alignment = next(parse_fasta("the given alignment", [text.encode()], "afa"))
     columns = getattr(given, "column_annotations", {})
     alignment.reference = columns.get("reference_annotation") or columns.get(
         "reference coordinate annotation", ""
@@ -59,10 +59,10 @@ def named_alignments(
 def alignments_of(
     source: AlignmentSource, informat: str | None = None, progress: Progress = no_progress
 ) -> Iterator[Alignment]:
-    """Stream the alignments, each with a name."""
+    """Stream the alignments, each with a name and with rows that no one else holds."""
     if not isinstance(source, str | os.PathLike):
         alignment = source if isinstance(source, Alignment) else _from_biopython(source)
-        yield replace(alignment, name=alignment.name or "profile")
+        yield replace(alignment, rows=alignment.rows.copy(), name=alignment.name or "profile")
         return
     with InputFile(source) as file:
         for alignment in named_alignments(source, file, informat):
@@ -156,7 +156,7 @@ def built_profiles(
     check_distinct([output], [s for s in sources if isinstance(s, str | os.PathLike)])
 
     def build_one(job: tuple[Alignment, Alphabet]) -> tuple[Profile, str]:
-        profile = calibrate(build_profile(*job, settings))
+        profile = calibrate(build_profile(*job, settings, consume=True))
         return profile, "" if output is None else format_profile(profile)
 
     with open_outputs(output) as (out,):

@@ -7,11 +7,10 @@ import numpy as np
 from profhmm.core.alphabets import ILLEGAL, Alphabet, guess_alphabet
 from profhmm.core.errors import InputError
 from profhmm.core.sequences import SequenceBlock
-from profhmm.native.kernel import kernel
 
 GAPS = b"-._~"
 MAX_CELLS = 4_000_000_000  # rows x columns
-_CELLS_PER_STEP = 1 << 24
+_CELLS_PER_STEP = 1 << 20
 
 
 def check_size(source: str, rows: int, columns: int) -> None:
@@ -26,12 +25,6 @@ def row_slices(matrix: np.ndarray) -> list[slice]:
     """Runs of rows that are small enough for one kernel call or one temporary array."""
     step = max(1, _CELLS_PER_STEP // max(1, matrix.shape[1]))
     return [slice(first, first + step) for first in range(0, len(matrix), step)]
-
-
-@kernel
-def _look_up(letters: np.ndarray, table: np.ndarray, codes: np.ndarray) -> None:
-    for at in range(letters.size):
-        codes[at] = table[letters[at]]
 
 
 @dataclass(eq=False)
@@ -88,16 +81,20 @@ class Alignment:
         sample = self.rows[:: self.rows.size // _CELLS_PER_STEP + 1].tobytes()
         return guess_alphabet(np.frombuffer(sample.translate(None, GAPS), np.uint8))
 
-    def encode(self, alphabet: Alphabet) -> np.ndarray:
-        """[sequence, column] residue codes; every kind of gap is `alphabet.gap`."""
-        codes = np.empty(self.rows.shape, np.uint8)
-        table = np.frombuffer(alphabet.code_table, np.uint8)
+    def encode(self, alphabet: Alphabet, *, in_place: bool = False) -> np.ndarray:
+        """[sequence, column] residue codes; every kind of gap is `alphabet.gap`.
+
+        `in_place` halves the memory, and leaves codes where the rows had letters.
+        """
+        codes = self.rows if in_place else np.empty(self.rows.shape, np.uint8)
         for rows in row_slices(codes):
-            _look_up(self.rows[rows].ravel(), table, codes[rows].ravel())
-        if codes.size and codes.max() == ILLEGAL:
-            row, column = divmod(int(codes.argmax()), self.width)
-            raise InputError(
-                f"{self.place}, record {self.names[row]}: {chr(self.rows[row, column])!r} in "
-                f"column {column + 1} is not a {alphabet} letter; correct it, or name the alphabet"
-            )
+            part = alphabet.encode(self.rows[rows])
+            if part.size and part.max() == ILLEGAL:
+                row, column = divmod(rows.start * self.width + int(part.argmax()), self.width)
+                raise InputError(
+                    f"{self.place}, record {self.names[row]}: {chr(self.rows[row, column])!r} in "
+                    f"column {column + 1} is not a {alphabet} letter; "
+                    "correct it, or name the alphabet"
+                )
+            codes[rows] = part
         return codes

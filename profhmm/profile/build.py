@@ -66,16 +66,20 @@ def _annotate(profile: Profile, alignment: Alignment, is_match: np.ndarray) -> N
 
 
 def build_profile(
-    alignment: Alignment, alphabet: Alphabet, settings: BuildSettings | None = None
+    alignment: Alignment,
+    alphabet: Alphabet,
+    settings: BuildSettings | None = None,
+    *,
+    consume: bool = False,
 ) -> Profile:
-    """The uncalibrated profile of an alignment."""
+    """The uncalibrated profile of an alignment. `consume` lets it overwrite the rows."""
     settings = settings or BuildSettings()
     is_match = alignment.reference_columns if settings.hand else None
     if settings.hand and is_match is None:
         raise InputError(
             f"{alignment.place}: no RF annotation marks the match columns; add it, or drop --hand"
         )
-    codes, rows = alignment.encode(alphabet), len(alignment)
+    codes, rows = alignment.encode(alphabet, in_place=consume), len(alignment)
     spans = observed_spans(codes, alphabet, settings.fragthresh)
     if alignment.width > _WIDEST_UNCHECKED:
         full = occupied_columns(codes, alphabet, spans, np.ones(rows), settings.symfrac)

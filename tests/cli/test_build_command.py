@@ -7,6 +7,7 @@ from Bio import Align, AlignIO
 from pyhmmer import easel, plan7
 
 import profhmm
+from profhmm.api.build import alignments_of
 
 FAMILIES = Path(__file__).parents[2] / "data/families"
 FN3 = FAMILIES / "fn3.sto"
@@ -34,6 +35,13 @@ def test_output_is_the_same_on_any_number_of_threads(cli):
     files = sorted(FAMILIES.glob("*.sto"))
     one, two = (cli("build", *files, "--cpu", cpu) for cpu in (1, 2))
     assert one.out == two.out and one.out.count("\n//\n") == len(files)
+
+
+def test_a_given_alignment_is_left_as_it_was():
+    (alignment,) = alignments_of(FAMILIES / "globins4.sto")
+    before = alignment.rows.copy()
+    profhmm.build(alignment)
+    assert np.array_equal(alignment.rows, before)
 
 
 def test_biopython_alignments():

@@ -103,6 +103,11 @@ def test_a3m_annotation_and_queries(read):
     assert (first.names, second.names) == (["101", "a", "101"], ["102", "b"])
 
 
+def test_lines_are_counted_across_chunks(read):
+    with pytest.raises(InputError, match="line 100003, record last: '!'"):
+        read("#1\n" + f">row\n{'MKV' * 40}\n" * 50_000 + ">last\n!")
+
+
 def test_stockholm_annotation_survives_writing(read):
     text = (
         b"# STOCKHOLM 1.0\n#=GF ID fam\n#=GF AC PF1.2\n#=GF DE caf\xe9\n#=GF DE more\n"

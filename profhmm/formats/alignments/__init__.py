@@ -9,10 +9,6 @@ from profhmm.formats.alignments import blocks, fasta, phylip, stockholm
 from profhmm.formats.files import InputFile
 
 _READERS: dict[str, Callable[[str, bytes], Iterator[Alignment]]] = {
-    "fasta": fasta.parse_any,
-    "afa": fasta.parse_afa,
-    "a2m": fasta.parse_a3m,
-    "a3m": fasta.parse_a3m,
     "clustal": blocks.parse_clustal,
     "msf": blocks.parse_msf,
     "phylip": phylip.parse,
@@ -26,7 +22,7 @@ _WRITERS: dict[str, Callable[[TextIO, Alignment], None]] = {
     "a3m": fasta.write_a3m,
     "clustal": blocks.write_clustal,
 }
-INPUT_FORMATS = ("stockholm", *_READERS)
+INPUT_FORMATS = ("stockholm", *fasta.FORMATS, *_READERS)
 OUTPUT_FORMATS = tuple(_WRITERS)
 
 
@@ -65,6 +61,8 @@ def read_alignments(file: InputFile, format: str | None = None) -> Iterator[Alig
     check_format(format, INPUT_FORMATS)
     if format == "stockholm":
         return stockholm.parse(file.name, file.chunks())
+    if format in fasta.FORMATS:
+        return fasta.parse(file.name, file.chunks(b">"), format)
     return _READERS[format](file.name, b"".join(file.chunks()))
 
 

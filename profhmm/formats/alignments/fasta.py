@@ -6,7 +6,7 @@ inserts with `.`; A3M does not, so its rows differ in length.
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from string import ascii_lowercase
 from typing import TextIO
@@ -53,54 +53,63 @@ class _Records:
     rows: list[bytes] = field(default_factory=list)
     structure: bytes = b""
 
-    def drop_stops(self) -> None:
+    def without_stops(self) -> "_Records":
         """A final `*` either fills a column or was appended to the finished row."""
         bare = [row.rstrip(b"*") for row in self.rows]
-        if len(set(map(len, bare))) == 1 or len(set(_match_counts(bare))) == 1:
+        if bare != self.rows and 1 in (len(set(map(len, bare))), len(set(_match_counts(bare)))):
             self.rows = bare
+        return self
 
 
 def _match_counts(rows: list[bytes]) -> list[int]:
     return [len(row.translate(None, _INSERTS)) for row in rows]
 
 
-def _records(source: str, text: bytes) -> Iterator[_Records]:
-    """MMseqs2 and ColabFold end each query's hits with a NUL: a new query is a new alignment."""
-    if b"\0" in text or BOM_UTF8 in text or b" >" in text or b"\t>" in text:
-        text = _BEFORE_HEADER.sub(lambda found: b"\n>" + b"\0" * (b"\0" in found[0]), text)
-    parts = text.split(b"\n>")
-    before, line = parts[0].lstrip(), 1
-    if before.startswith(b">"):
-        line, parts[0] = line + parts[0].count(b"\n") - before.count(b"\n"), before[1:]
-    elif _COMMENT.sub(b"", before).strip() or len(parts) == 1:
+def _entries(source: str, chunks: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
+    """The line of each header, and the text from after its `>`. A NUL before it comes first."""
+    line, entry = 0, None
+    for chunk in chunks:
+        text = b"\n" + chunk.removesuffix(b"\n")
+        if b"\0" in text or BOM_UTF8 in text or b" >" in text or b"\t>" in text:
+            text = _BEFORE_HEADER.sub(lambda found: b"\n>" + b"\0" * (b"\0" in found[0]), text)
+        entries = text.split(b"\n>")
+        before = entries.pop(0)
+        if _COMMENT.sub(b"", before).strip():
+            break
+        line += before.count(b"\n")
+        for entry in entries:
+            yield line + 1, entry
+            line += entry.count(b"\n") + 1
+    if entry is None:
         raise InputError(f"{source}, line 1: expected a header that starts with '>'; add one")
-    else:
-        line += parts.pop(0).count(b"\n") + 1
+
+
+def _records(source: str, chunks: Iterable[bytes]) -> Iterator[_Records]:
+    """MMseqs2 and ColabFold end each query's hits with a NUL: a new query is a new alignment."""
     found = _Records(source)
-    for part in parts:
-        header, _, body = part.removeprefix(b"\0").partition(b"\n")
+    for line, entry in _entries(source, chunks):
+        header, _, body = entry.removeprefix(b"\0").partition(b"\n")
         name, description = [*header.split(maxsplit=1), b"", b""][:2]
         if not name:
             raise InputError(f"{source}, line {line}: the header has no name; write one")
-        if part.startswith(b"\0") and found.names and name != found.names[0]:
-            yield found
+        if entry.startswith(b"\0") and found.names and name != found.names[0]:
+            yield found.without_stops()
             found = _Records(source)
         row = body.translate(None, _SKIPPED)
-        if illegal := row.translate(None, LEGAL):
-            body = _COMMENT.sub(b"", body)
-            row = body.translate(None, _SKIPPED)
         if _ANNOTATION_ROW.fullmatch(name):
             if name in (b"ss_dssp", b"ss_pred") and row.isascii():
                 found.structure = found.structure or row
-        elif illegal and (illegal := row.translate(None, LEGAL)):
-            line += 1 + body.count(b"\n", 0, body.index(illegal[:1]))
-            raise illegal_character(source, line, name, illegal)
-        else:
-            found.names.append(name)
-            found.descriptions.append(text_of(description))
-            found.rows.append(row)
-        line += part.count(b"\n") + 1
-    yield found
+            continue
+        if row.translate(None, LEGAL):
+            body = _COMMENT.sub(b"", body)
+            row = body.translate(None, _SKIPPED)
+            if illegal := row.translate(None, LEGAL):
+                place = line + 1 + body.count(b"\n", 0, body.index(illegal[:1]))
+                raise illegal_character(source, place, name, illegal)
+        found.names.append(name)
+        found.descriptions.append(text_of(description))
+        found.rows.append(row)
+    yield found.without_stops()
 
 
 def _as_columns(records: _Records) -> Alignment:
@@ -190,22 +199,18 @@ def _whichever_fits(records: _Records) -> Alignment:
     return alignment
 
 
-def parse_any(source: str, text: bytes) -> Iterator[Alignment]:
-    for records in _records(source, text):
-        records.drop_stops()
-        yield _whichever_fits(records)
+def parse(source: str, chunks: Iterable[bytes], format: str) -> Iterator[Alignment]:
+    """Each chunk but the first starts with a header. The format "fasta" is whichever fits."""
+    return map(_READINGS[format], _records(source, chunks))
 
 
-def parse_afa(source: str, text: bytes) -> Iterator[Alignment]:
-    for records in _records(source, text):
-        records.drop_stops()
-        yield _as_columns(records)
-
-
-def parse_a3m(source: str, text: bytes) -> Iterator[Alignment]:
-    for records in _records(source, text):
-        records.drop_stops()
-        yield _with_inserts_padded(records)
+_READINGS = {
+    "fasta": _whichever_fits,
+    "afa": _as_columns,
+    "a2m": _with_inserts_padded,
+    "a3m": _with_inserts_padded,
+}
+FORMATS = tuple(_READINGS)
 
 
 def write_afa(out: TextIO, alignment: Alignment) -> None:
