@@ -149,7 +149,7 @@ def nucleotides(bench: Bench) -> None:
     ours, theirs = [], []
     for genome in sorted(bench.corpus.glob("genomes/*.fna.gz")):
         targets = bench.unpacked(f"genomes/{genome.name}")
-        for kingdom in ("bac", "arc"):
+        for kingdom in ("bac", "arc", "euk", "mito"):
             profiles = bench.unpacked(f"profiles/nucleotide/barrnap_{kingdom}.hmm.gz")
             for hit in profhmm.search(profiles, targets, E=1e-5):
                 ends = sorted((hit.best_domain.ali_from, hit.best_domain.ali_to))

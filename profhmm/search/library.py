@@ -64,7 +64,7 @@ class Library:
         if not (first := loader()):
             raise InputError(f"{source}: there is no query; give profiles, alignments or sequences")
         self.alphabet: Alphabet = first[0].alphabet
-        self.first_name = first[0].name
+        self.first_name, self.first_nodes = first[0].name, sum(p.length for p in first)
         self._unread = chain([(lambda: first, fraction)], rest)
         self._shelves: list[_Shelf] = []
         self._leases: list[Callable[[], Lease]] = []

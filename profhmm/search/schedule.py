@@ -27,6 +27,7 @@ from profhmm.search.targets import Slice, Targets
 
 _BATCH_RESIDUES = 1 << 21  # enough work to hide the cost of a pass over the library
 _SLICE_RESIDUES = 1 << 19
+_FEW_NODES = 1024  # so few get longer slices, or Python would take most of a task's time
 _UNFILTERED_SLICE_RESIDUES = 1 << 14
 
 # Blocks of sequences, each with the share of its file that is read, if that is known.
@@ -108,8 +109,9 @@ def _search(
 def _tasks(
     library: Library, batches: Iterator[list[_Part]], settings: Settings, threads: int
 ) -> Iterator[Callable[[], _Done]]:
-    unfiltered = (settings.filters.ungapped or 0) >= 1
-    size = _UNFILTERED_SLICE_RESIDUES if unfiltered else _SLICE_RESIDUES
+    size = _SLICE_RESIDUES * (4 if library.first_nodes < _FEW_NODES else 1)
+    if (settings.filters.ungapped or 0) >= 1:
+        size = _UNFILTERED_SLICE_RESIDUES
     before: float | None = 0.0
     for batch, following in pairwise(chain(batches, [None])):
         assert batch is not None

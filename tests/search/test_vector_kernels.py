@@ -108,11 +108,11 @@ def test_multi_hit_ungapped():
     np.testing.assert_allclose(found[finite], expected[finite], atol=0.6)  # entries are rounded
 
 
-@pytest.mark.parametrize("lengths", [(5, 20), (1, 14, 15, 16, 300, 1100, 3)])
+@pytest.mark.parametrize("lengths", [(5, 20), (500, 350), (1, 14, 15, 16, 1300, 1100, 3)])
 def test_best_segments_of_packed_profiles(lengths):
     group = ProfileGroup([random_profile(n, n) for n in lengths])
     residues, pairs = problem(
-        group.profiles, lambda p, n: ["", noise(n + 1, n), p.consensus[-40:] + noise(600, n)]
+        group.profiles, lambda p, n: ["", noise(n + 1, n), p.consensus[-40:] + noise(300, n)]
     )
     bars = np.zeros(len(lengths)), np.zeros(pairs.starts.size)
     found = best_segments(group.ungapped, residues, pairs.starts, pairs.stops, *bars)

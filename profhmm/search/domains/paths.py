@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from profhmm.native.kernel import inlined, kernel
+from profhmm.native.vector import reshaped
 from profhmm.profile.logspace import AFTER, BEFORE, BEGIN, BETWEEN, END
 from profhmm.profile.model import DELETE, DELETE_TO_DELETE, INSERT, MATCH, MATCH_TO_DELETE
 from profhmm.profile.scaled import SCALE
@@ -125,6 +126,45 @@ def _add_odds(nodes: Nodes, first_node: int, last_node: int, times: int, odds: n
 
 
 @inlined
+def _follow_matches(
+    cells: np.ndarray,
+    flanks: np.ndarray,
+    residues: np.ndarray,
+    i: int,
+    k: int,
+    random: int,
+    nodes: Nodes,
+) -> tuple[int, float, int]:
+    """Go back along a run of match states; most of a path is this loop, hence the flat indices.
+
+    Returns its steps, and how far the last draw lies past the match option; below 0 it is a begin.
+    """
+    matches, channels = (
+        reshaped(cells, (cells.size,)),
+        reshaped(nodes.channels, (nodes.channels.size,)),
+    )
+    row_size, node_size = cells[0].size, nodes.channels.shape[1]
+    row_at, node_at, here = (
+        (i - 2) * row_size,
+        k * node_size,
+        np.float64(cells[i - 1, MATCH, nodes.places[k]]),
+    )
+    longest = min(i, k) - 1
+    for steps in range(longest):
+        random, uniform = advance(random)
+        row = np.uintp(i - 1 - steps)
+        total = here * channels[np.uintp(node_at + EMISSIONS + residues[row])]
+        if flanks[row, SCALE] != 1:
+            total /= flanks[row, SCALE]
+        roll = uniform * total - flanks[row, BEGIN] * channels[np.uintp(node_at + ENTRY)]
+        here = np.float64(matches[np.uintp(row_at + nodes.places[np.uintp(k - 1 - steps)])])
+        if not 0 <= roll < here:
+            return steps, roll - here if roll >= 0 else -1.0, random
+        row_at, node_at = row_at - row_size, node_at - node_size
+    return longest, -1.0, advance(random)[0]
+
+
+@inlined
 def _draw_domain(
     cells: np.ndarray,
     flanks: np.ndarray,
@@ -139,23 +179,9 @@ def _draw_domain(
     """From a domain's last match state to its first."""
     channels, places = nodes.channels, nodes.places
     while True:
-        run_end, here = k, cells[i - 1, MATCH, places[k]]
-        while True:
-            random, uniform = advance(random)
-            if i == 1 or k == 1:
-                roll = -1.0
-                break
-            row, node = np.uintp(i - 1), np.uintp(k)
-            inverse_odds = channels[node, np.uintp(EMISSIONS + residues[row])]
-            # In the scale of this row, which is the row above's times its SCALE.
-            roll, scale = uniform * here * inverse_odds, flanks[row, SCALE]
-            roll -= flanks[row, BEGIN] * channels[node, ENTRY] * scale
-            here = cells[np.uintp(i - 2), MATCH, places[np.uintp(k - 1)]]
-            if not 0 <= roll < here * scale:
-                roll = roll / scale - here if roll >= 0 else -1.0
-                break
-            i, k = i - 1, k - 1
-        _add_odds(nodes, k, run_end, 1, odds)
+        steps, roll, random = _follow_matches(cells, flanks, residues, i, k, random, nodes)
+        i, k = i - steps, k - steps
+        _add_odds(nodes, k, k + steps, 1, odds)
         if not roll >= 0:
             return i, k, random
         i, k = i - 1, k - 1

@@ -39,12 +39,19 @@ def _forward(
         plain, biased = 1 - _STARTS_BIASED, _STARTS_BIASED * emit[target[0]]
         score = (target.size - 1) * math.log(stay)
         for start in range(1, target.size, _RESCALE_EVERY):
-            for i in range(start, min(start + _RESCALE_EVERY, target.size)):
-                emitted = emit[target[np.uintp(i)]]
+            stop = min(start + _RESCALE_EVERY, target.size)
+            # Two residues to a step, since each step waits for the one before.
+            for i in range(start, stop - 1, 2):
+                first, second = emit[target[np.uintp(i)]], emit[target[np.uintp(i + 1)]]
+                entered, remained = first * enter, first * remain
                 plain, biased = (
-                    plain + leave * biased,
-                    (emitted * enter) * plain + (emitted * remain) * biased,
+                    (1 + leave * entered) * plain + (leave + leave * remained) * biased,
+                    second * (enter + remain * entered) * plain
+                    + second * (enter * leave + remain * remained) * biased,
                 )
+            if (stop - start) % 2:
+                emitted = emit[target[stop - 1]]
+                plain, biased = plain + leave * biased, emitted * (enter * plain + remain * biased)
             if plain > 1e100:
                 plain, biased, score = plain * 1e-100, biased * 1e-100, score + math.log(1e100)
         out[n] = score + math.log(plain + biased)

@@ -16,8 +16,7 @@ from profhmm.search.targets import Slice
 _PROTEIN_P_VALUES = (0.02, 1e-3, 1e-5)
 _SEEDED_P_VALUES = (0.005, 1e-4, 1e-5)
 _NODES_WORTH_SEEDING = 2048  # fewer are scanned in full in less time than an index takes
-# nhmmer's, doubled because a window here is about twice as long as there.
-_NUCLEOTIDE_P_VALUES = (0.04, 6e-3, 6e-5)
+_NUCLEOTIDE_P_VALUES = (0.02, 3e-3, 3e-5)
 # In a window of DNA each stage counts only this many residues' worth of bias, as nhmmer does.
 _BIASED_RESIDUES = (110, 240, 1000)
 

@@ -30,7 +30,8 @@ from profhmm.profile.scores import ProfileScores
 THIRDS_PER_NAT = 3 / math.log(2)
 FLOOR = -128  # saturation here is the local alignment's restart
 _SPACER = 2  # nodes of the lowest score, which end any segment between two profiles
-_DEEP, _SHALLOW = 20 if BYTE_LANES == 64 else 12, 4  # what the registers hold; for a few nodes
+_DEPTHS = (4, 14, 20) if BYTE_LANES == 64 else (4, 12)  # the last is what the registers hold
+_ROW_OVERHEAD = 3  # in registers' worth of work
 _BATCH_RESIDUES = 2048  # a pass's table is read once for this many, and stays in the cache
 
 
@@ -59,12 +60,15 @@ def _lay_out(
                 lane, register = lane + 1, 0
 
 
+def _passes(lanes: np.ndarray) -> int:
+    return -(-int(lanes.sum()) // BYTE_LANES)
+
+
 def ungapped_table(thirds: np.ndarray, rows: np.ndarray) -> UngappedTable:
     nodes = np.diff(rows) - 1 + _SPACER
-    depth = _SHALLOW if nodes.sum() <= _SHALLOW * BYTE_LANES * (_DEEP // _SHALLOW - 1) else _DEEP
-    lanes = -(-nodes // depth)
-    passes = -(-lanes.sum() // BYTE_LANES)
-    scores = aligned_empty((passes, thirds.shape[1], depth, BYTE_LANES), np.int8)
+    layouts = [(depth, -(-nodes // depth)) for depth in _DEPTHS]
+    depth, lanes = min(layouts, key=lambda one: _passes(one[1]) * (one[0] + _ROW_OVERHEAD))
+    scores = aligned_empty((_passes(lanes), thirds.shape[1], depth, BYTE_LANES), np.int8)
     scores.fill(FLOOR)
     _lay_out(thirds, rows, offsets(lanes), scores)
     owners = np.repeat(np.arange(lanes.size), lanes)
