@@ -22,7 +22,6 @@ import numba
 import numpy as np
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
-from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from profhmm.native.target import CHECK_BOUNDS, CPU_FEATURES, CPU_NAME, VECTOR_BYTES
@@ -105,8 +104,7 @@ class KernelCache(NullCache):
             stored = pickle.loads(path.read_bytes())
         except (OSError, EOFError, pickle.UnpicklingError):
             return None
-        # Compiled code needs Numba's runtime alone; the rest of its set-up is most of a short run.
-        rtsys.initialize(context)
+        # Numba's own cache first sets up the whole compiler, which is most of a short run.
         return CompileResult._rebuild(context, *stored)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
