@@ -11,7 +11,7 @@ import numpy as np
 from profhmm.core.genetic_codes import CODONS, genetic_code
 from profhmm.core.threads import ordered_map
 from profhmm.genes.contigs import WINDOW, Contigs, batches
-from profhmm.genes.prokaryotes.builtin import BACTERIAL_CODE, BuiltinModels, gc_level
+from profhmm.genes.prokaryotes.builtin import BACTERIAL_CODE, TOP_LEVEL, BuiltinModels, gc_level
 from profhmm.genes.prokaryotes.candidates import Batch
 from profhmm.genes.prokaryotes.model import TYPICAL, ProkaryoteModel
 from profhmm.genes.prokaryotes.parse import Parse, plausible_genes
@@ -27,6 +27,8 @@ MIN_TRAINING_BASES = 100_000
 _CORE, _MARGIN = 600_000, 10_000
 _SAMPLES, _SAMPLE_BASES = 40, 4000  # stretches that vote on the genetic code
 _CODE_EVIDENCE = 4.0  # nats by which a stretch must favour code 4
+# Nearly all users of code 4 are AT-rich, so a short contig needs more evidence the richer in GC.
+_CODE_4_GC, _CODE_4_MAX_GC = 0.35, 0.5
 # An assembly is mixed when over a twentieth of it lies this far from its median GC content.
 _FOREIGN_GC, _FOREIGN_SHARE = 0.12, 0.05
 _NATIVE_GC, _NATIVE_SHARE = 0.08, 0.6  # what a mixed assembly needs for training to go on
@@ -98,11 +100,12 @@ class Finder(NamedTuple):
         usual = self.code or BACTERIAL_CODE
         parses = [_parse(part, builtin_scores(self.builtin, level, usual)) for part in parts]
         evidence = np.zeros(len(contigs))
-        if self.code is None:
+        gc = level / TOP_LEVEL
+        if self.code is None and gc <= _CODE_4_MAX_GC:
             for part, parse in zip(parts, parses, strict=True):
                 other = _parse(part, builtin_scores(self.builtin, level, MYCOPLASMA_CODE))
                 np.add.at(evidence, part.strands.windows["contig"], other.log_odds - parse.log_odds)
-        is_other = evidence[chosen] > _CODE_EVIDENCE
+        is_other = evidence[chosen] > _CODE_EVIDENCE * max((gc / _CODE_4_GC) ** 3, 1)
         results = {contig: contigs.result(contig, usual) for contig in chosen[~is_other].tolist()}
         _add_genes(results, parses)
         if is_other.any():

@@ -32,9 +32,9 @@ GAP_BINS = bin_of(GAP_EDGES, np.arange(-MAX_OVERLAP, MAX_GAP + 1))  # [distance 
 
 # DNA varies far more from place to place than one Markov chain does, so the chains overstate
 # their evidence. These factors discount it; the lack of stop codons keeps its full worth.
-CONTENT_WEIGHT, CONTEXT_WEIGHT, OPEN_FRAME_WEIGHT = 0.5, 0.4, 1.1
+CONTENT_WEIGHT, CONTEXT_WEIGHT, OPEN_FRAME_WEIGHT = 0.5, 0.35, 1.1
 # Most false genes are short, so the odds of a whole gene are tilted by a power of its length.
-_TILT_POWER, _TILT_NEUTRAL, _TILT_UP_TO = 1.5, 70, 200  # codons
+_TILT_POWER, _TILT_NEUTRAL, _TILT_UP_TO = 1.5, 80, 200  # codons
 _CUT_BONUS = 0.5
 _OVERLAP_COST = 0.03  # per base that two genes both claim as evidence
 
