@@ -137,11 +137,20 @@ def test_code_4_is_detected_and_a_given_code_is_obeyed(ecoli, code_4):
 
 
 def test_meta_treats_each_contig_on_its_own(code_4):
-    pieces = [LAMBDA[:5000], code_4[:20_000], "", "ACGT", "N" * 50, ECOLI[-120_000:]]
+    pieces = [LAMBDA[:5000], code_4[:20_000], "", "ACGT", "N" * 50, ECOLI[-220_000:]]
     together = find(*pieces, meta=True).contigs
     assert [contig.genetic_code for contig in together] == [11, 4, 11, 11, 11, 11]
     for contig, piece in zip(together, pieces, strict=True):
         assert places(contig.genes) == places(find(piece, meta=True))
+
+
+def test_a_short_contig_teaches_its_own_codon_usage(ecoli, monkeypatch):
+    rare = {"CTG": "CTA", "CGC": "CGA", "CGT": "CGG", "GGC": "GGA", "ACC": "ACA", "CCG": "CCC"}
+    text = respelled(ecoli, ECOLI, lambda codon: rare.get(codon, codon))
+    pieces = [text[at : at + 4000] for at in range(0, len(text), 4000)]
+    adapted = sum(gene.posterior for gene in find(*pieces, meta=True))
+    monkeypatch.setattr(finder, "with_own_usage", lambda parse, _: parse.genes)
+    assert adapted > 1.03 * sum(gene.posterior for gene in find(*pieces, meta=True))
 
 
 def test_a_mixed_assembly_is_noticed(ecoli, code_4, caplog):

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable
 from functools import partial
+from itertools import repeat
 from operator import call
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from profhmm.core.threads import ordered_map
 from profhmm.genes.contigs import WINDOW, Contigs, batches
 from profhmm.genes.prokaryotes.builtin import BACTERIAL_CODE, TOP_LEVEL, BuiltinModels, gc_level
 from profhmm.genes.prokaryotes.candidates import Batch
+from profhmm.genes.prokaryotes.codon_usage import with_own_usage
 from profhmm.genes.prokaryotes.model import TYPICAL, ProkaryoteModel
 from profhmm.genes.prokaryotes.parse import Parse, plausible_genes
 from profhmm.genes.prokaryotes.scores import Scores, builtin_scores
@@ -24,6 +26,7 @@ log = logging.getLogger("profhmm")
 
 MYCOPLASMA_CODE = 4
 MIN_TRAINING_BASES = 100_000
+_MIN_BASES_ALONE = 200_000  # a contig among many must be longer, to be worth the time
 _CORE, _MARGIN = 600_000, 10_000
 _SAMPLES, _SAMPLE_BASES = 40, 4000  # stretches that vote on the genetic code
 _CODE_EVIDENCE = 4.0  # nats by which a stretch must favour code 4
@@ -80,7 +83,7 @@ class Finder(NamedTuple):
 
     def each_alone(self, contigs: Contigs, chosen: np.ndarray) -> dict[int, Contig]:
         """A long contig trains its own model; a short one takes the built-in model of its GC."""
-        is_long = contigs.plain_bases[chosen] >= MIN_TRAINING_BASES
+        is_long = contigs.plain_bases[chosen] >= _MIN_BASES_ALONE
         short = chosen[~is_long]
         levels = gc_level(contigs.gc[short])
         # The threads go to the contigs, or to the windows of a single one.
@@ -98,7 +101,8 @@ class Finder(NamedTuple):
         """Annotate contigs of one GC level, each in the genetic code that explains it best."""
         parts = self.batches(contigs, contigs.windows(chosen, _CORE, _MARGIN))
         usual = self.code or BACTERIAL_CODE
-        parses = [_parse(part, builtin_scores(self.builtin, level, usual)) for part in parts]
+        scores = builtin_scores(self.builtin, level, usual)
+        parses = [_parse(part, scores) for part in parts]
         evidence = np.zeros(len(contigs))
         gc = level / TOP_LEVEL
         if self.code is None and gc <= _CODE_4_MAX_GC:
@@ -107,7 +111,8 @@ class Finder(NamedTuple):
                 np.add.at(evidence, part.strands.windows["contig"], other.log_odds - parse.log_odds)
         is_other = evidence[chosen] > _CODE_EVIDENCE * max((gc / _CODE_4_GC) ** 3, 1)
         results = {contig: contigs.result(contig, usual) for contig in chosen[~is_other].tolist()}
-        _add_genes(results, parses)
+        adapted = (with_own_usage(parse, scores) for parse in parses)
+        _add_genes(results, map(Parse, parts, repeat(scores), adapted))
         if is_other.any():
             results |= self._replace(code=MYCOPLASMA_CODE)._by_builtin(
                 contigs, chosen[is_other], level
