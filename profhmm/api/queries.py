@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -17,7 +16,7 @@ from profhmm.core.alignments import Alignment
 from profhmm.core.alphabets import AMINO, Alphabet, guess_alphabet
 from profhmm.core.errors import InputError
 from profhmm.core.sequences import SequenceBlock
-from profhmm.formats.alignments import alignment_format
+from profhmm.formats.alignments import alignment_format, is_gapless_fasta
 from profhmm.formats.fasta import read_fasta
 from profhmm.formats.files import FilePath, InputFile
 from profhmm.formats.hmmer import is_profile_file, parse_profiles, profile_texts
@@ -29,7 +28,6 @@ from profhmm.search.library import GROUP_NODES, Library, Loader
 # A path; a Profile, an alignment or a SeqRecord; or any number of one of those three kinds.
 Queries = FilePath | Profile | Iterable[Profile] | Any
 Loaders = Iterator[tuple[Loader, float | None]]
-_GAP_INSIDE_A_SEQUENCE = re.compile(rb"^[^>;#\n][^\n]*[-.]|^[-.]", re.MULTILINE)
 
 
 def in_groups(sizes: Iterable[int]) -> Iterator[range]:
@@ -94,7 +92,7 @@ def _file_loaders(path: FilePath, file: InputFile, format: str | None) -> Loader
     if file.head.lstrip().startswith(b"<"):
         raise InputError(f"{file.name}: this is a web page, not a query; download the file again")
     found = None if format or is_profile_file(file) else alignment_format(file.head)
-    if format == "fasta" or (found == "fasta" and not _GAP_INSIDE_A_SEQUENCE.search(file.head)):
+    if format == "fasta" or (found and is_gapless_fasta(file.head)):
         yield from _sequence_loaders(read_fasta(file), file.name)
     elif found or format not in (None, "hmm"):
         yield from _alignment_loaders(named_alignments(path, file, format))

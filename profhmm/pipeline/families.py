@@ -8,7 +8,7 @@ from pathlib import Path
 
 from profhmm.api.build import built_profiles
 from profhmm.core.errors import InputError
-from profhmm.formats.alignments import alignment_format
+from profhmm.formats.alignments import is_gapless_fasta
 from profhmm.formats.alignments.rows import RaggedError
 from profhmm.formats.files import InputFile, open_output, open_outputs
 from profhmm.formats.hmmer import raw_profiles, write_profile
@@ -16,13 +16,7 @@ from profhmm.pipeline.records import Curve, Family, record_writer
 from profhmm.profile.build import BuildSettings
 from profhmm.profile.model import Profile
 
-_GAP_IN_A_SEQUENCE = re.compile(rb"^(?![ \t]*[>;#]).*[-.]", re.MULTILINE)
 _NAME_LINE = re.compile(rb"^NAME .*", re.MULTILINE)
-
-
-def _is_gapless_fasta(path: str) -> bool:
-    with InputFile(path) as file:
-        return alignment_format(file.head) == "fasta" and not _GAP_IN_A_SEQUENCE.search(file.head)
 
 
 def _protein_only(profile: Profile, path: object) -> Profile:
@@ -39,8 +33,9 @@ def _profiles_of(path: str, cpu: int | None) -> Iterator[tuple[Profile, Curve | 
         for profile in built_profiles((path,), None, BuildSettings(), cpu=cpu):
             yield profile, None
     except RaggedError:
-        if not _is_gapless_fasta(path):
-            raise
+        with InputFile(path) as file:
+            if not is_gapless_fasta(file.head):
+                raise
         from profhmm.pipeline.learning import trained
 
         yield trained(path, cpu)

@@ -1,5 +1,6 @@
 """Multiple alignment files: nine formats in, told apart by content, and five out."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import TextIO
 
@@ -22,6 +23,7 @@ _WRITERS: dict[str, Callable[[TextIO, Alignment], None]] = {
     "a3m": fasta.write_a3m,
     "clustal": blocks.write_clustal,
 }
+_GAP_IN_A_SEQUENCE = re.compile(rb"^(?![ \t]*[>;#]).*[-.]", re.MULTILINE)
 INPUT_FORMATS = ("stockholm", *fasta.FORMATS, *_READERS)
 OUTPUT_FORMATS = tuple(_WRITERS)
 
@@ -38,6 +40,10 @@ def alignment_format(head: bytes) -> str | None:
         "selex": blocks.is_selex,
     }
     return next((name for name, recognises in tests.items() if recognises(head)), None)
+
+
+def is_gapless_fasta(head: bytes) -> bool:
+    return fasta.recognises(head) and not _GAP_IN_A_SEQUENCE.search(head)
 
 
 def check_format(format: str, known: tuple[str, ...] = OUTPUT_FORMATS) -> None:
