@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from profhmm.api.genomes import genome_parts, joined
+from profhmm.api.genomes import genome_parts
 from profhmm.core.alphabets import DNA
 from profhmm.core.genetic_codes import CODONS, genetic_code
 from profhmm.formats.files import InputFile, open_output
@@ -52,7 +52,7 @@ class Genome(NamedTuple):
 
 
 def read_genome(sequence: Path, annotation: Path) -> Genome:
-    contigs = joined(str(sequence), genome_parts(sequence))
+    contigs = Contigs.join(str(sequence), [part.contigs for part in genome_parts(sequence)])
     with InputFile(annotation) as file:
         code = 4 if b"transl_table=4" in file.head else 11
         transcripts = read_transcripts(file)

@@ -4,13 +4,13 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import chain
+from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 
-from profhmm.api.genomes import Part, genome_parts, joined
+from profhmm.api.genomes import Part, genome_parts
 from profhmm.api.inputs import Sequences, sequences_name
 from profhmm.core.errors import InputError, OptionError
 from profhmm.core.genetic_codes import genetic_code as lookup_code
@@ -26,6 +26,7 @@ from profhmm.formats.gene_model import (
     write_gene_model,
 )
 from profhmm.formats.gff import GFF3_HEADER, write_gff3, write_gtf
+from profhmm.genes.contigs import Contigs
 from profhmm.genes.eukaryotes import finder as eukaryotes
 from profhmm.genes.eukaryotes.model import EukaryoteModel
 from profhmm.genes.prokaryotes.finder import Finder
@@ -67,36 +68,39 @@ def load_gene_model(model: GeneModel | FilePath, code: int | None = None) -> Gen
 
 
 def _annotate(
-    source: str, parts: Iterator[Part], finder: Finder, model: GeneModel | None, meta: bool
-) -> Iterator[tuple[Annotation, float | None]]:
+    source: str, blocks: Iterator[Contigs], finder: Finder, model: GeneModel | None, meta: bool
+) -> Iterator[Annotation]:
     """Annotate block by block, unless the input is one genome that must be trained on."""
-    if model is None and not meta:
-        held, size = [], 0
-        for part in parts:
-            held.append(part)
-            size += part.contigs.block.letters.size
-            if size > MAX_GENOME_BASES:
-                break
-        else:
-            if held:
-                yield Annotation(*finder.as_one_genome(joined(source, held))), 1.0
+    if model is not None:
+        for contigs in blocks:
+            if isinstance(model, EukaryoteModel):
+                yield Annotation(
+                    eukaryotes.find(contigs, model, finder.allow_cuts, finder.cpu), model
+                )
+            else:
+                yield Annotation(finder.with_model(contigs, model), model)
+        return
+    held: list[Contigs] = []
+    size = 0
+    while not meta and size <= MAX_GENOME_BASES:
+        if (following := next(blocks, None)) is None:
+            yield Annotation(*finder.as_one_genome(Contigs.join(source, held)))
             return
+        held.append(following)
+        size += following.block.letters.size
+    if not meta:
         log.warning(
             "%s is too large for one prokaryotic genome, so each contig is annotated on its own, "
             "as with --meta",
             source,
         )
-        parts = chain(held, parts)
-    for contigs, fraction_read, _ in parts:
-        if model is None:
-            found = finder.each_alone(contigs, np.arange(len(contigs)))
-            yield Annotation([found[index] for index in sorted(found)], None), fraction_read
-        elif isinstance(model, EukaryoteModel):
-            linear = replace(contigs, circular=np.zeros(len(contigs), np.bool_))
-            spliced = eukaryotes.find(linear, model, finder.allow_cuts, finder.cpu)
-            yield Annotation(spliced, model), fraction_read
-        else:
-            yield Annotation(finder.with_model(contigs, model), model), fraction_read
+    yield from (Annotation(found, None) for found in finder.stream_alone(chain(held, blocks)))
+
+
+def _reporting(parts: Iterator[Part], progress: Progress) -> Iterator[Contigs]:
+    for part in parts:
+        yield part.contigs
+        progress(part.fraction_read)
 
 
 class _Summary:
@@ -172,21 +176,18 @@ def find_genes(
     with open_outputs(*paths) as (*handles, model_out):
         writers = _WRITERS[output_format], write_proteins, write_coding_sequences
         open_writers = [(write, out) for write, out in zip(writers, handles, strict=True) if out]
-        header = GFF3_HEADER * (output_format == "gff")
-        parts = genome_parts(genome, circular, soft_masking)
-        for found, done in _annotate(source, parts, finder, used, meta):
-            used = found.model
-            if handles[0]:
-                handles[0].write(header)
-            header = ""
+        blocks = _reporting(genome_parts(genome, circular, soft_masking), progress)
+        batches = _annotate(source, blocks, finder, used, meta)
+        first = list(islice(batches, 1))  # bad input mostly shows before a pipe gets a header
+        if handles[0] and output_format == "gff":
+            handles[0].write(GFF3_HEADER)
+        for found in chain(first, batches):
             for contig in found.contigs:
                 summary.add(contig)
                 for write, out in open_writers:
                     write(out, contig)
+            used = found.model
             kept += found.contigs * keep
-            progress(done)
-        if handles[0]:
-            handles[0].write(header)
         if model_out:
             if used is None:
                 raise InputError(

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -78,15 +78,3 @@ def genome_parts(
                 )
             seen.add(hash(name))
         yield part._replace(contigs=Contigs(block, part.contigs.circular | circular, soft_masking))
-
-
-def joined(source: str, parts: Iterable[Part]) -> Contigs:
-    pieces = [part.contigs for part in parts]
-    if len(pieces) == 1:
-        return pieces[0]
-    circular = np.concatenate([np.zeros(0, np.bool_), *(piece.circular for piece in pieces)])
-    return Contigs(
-        SequenceBlock.join(source, (piece.block for piece in pieces)),
-        circular,
-        all(p.soft_masking for p in pieces),
-    )

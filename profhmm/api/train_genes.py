@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from profhmm.api.genes import load_gene_model
-from profhmm.api.genomes import genome_parts, joined
+from profhmm.api.genomes import genome_parts
 from profhmm.api.inputs import Sequences, sequences_name
 from profhmm.core.errors import InputError, OptionError
 from profhmm.core.genetic_codes import genetic_code as lookup_code
@@ -54,7 +54,7 @@ def _read(sequences: Sequences, soft_masking: bool) -> tuple[Contigs, list[Trans
         transcripts += (x for record in part.records for x in genbank.transcripts(record))
     if isinstance(sequences, list):
         transcripts += _record_transcripts(sequences)
-    return joined(sequences_name(sequences), parts), transcripts
+    return Contigs.join(sequences_name(sequences), [part.contigs for part in parts]), transcripts
 
 
 def _looks_prokaryotic(contigs: Contigs, transcripts: list[Transcript]) -> bool:

@@ -41,6 +41,12 @@ class Contigs:
     circular: np.ndarray  # [contig]
     soft_masking: bool = True  # whether lower case may mark repeats
 
+    @classmethod
+    def join(cls, source: str, parts: list["Contigs"]) -> "Contigs":
+        circular = np.concatenate([np.zeros(0, np.bool_), *(part.circular for part in parts)])
+        block = SequenceBlock.join(source, (part.block for part in parts))
+        return cls(block, circular, all(part.soft_masking for part in parts))
+
     def __len__(self) -> int:
         return len(self.block)
 

@@ -1,6 +1,7 @@
 """From contigs to genes, in overlapping windows that are stitched together."""
 
 from collections import defaultdict
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -73,7 +74,8 @@ def _stitched(
 def find(
     contigs: Contigs, model: EukaryoteModel, allow_cuts: bool, cpu: int | None
 ) -> list[Contig]:
-    scores = Scores(model)
+    """Circular contigs are read as linear ones."""
+    contigs, scores = replace(contigs, circular=np.zeros(len(contigs), np.bool_)), Scores(model)
     results = [contigs.result(n, model.genetic_code, has_introns=True) for n in range(len(contigs))]
     windows = contigs.windows(np.arange(len(contigs)), _CORE, _MARGIN, LONG_GAP)
 

@@ -127,6 +127,7 @@ def adapt(
     contigs: Contigs, initial: EukaryoteModel, cpu: int | None, progress: Progress
 ) -> EukaryoteModel:
     """Baum-Welch on plain DNA, with the initial tables as the prior. The weights stay."""
+    contigs = replace(contigs, circular=np.zeros(len(contigs), np.bool_))
     pieces = batches(
         contigs.windows(np.arange(len(contigs)), _BATCH_BASES, 0, LONG_GAP), _BATCH_BASES
     )

@@ -1,7 +1,7 @@
 """From contigs to genes: choose the genetic code and the models, then decode."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import repeat
 from operator import call
@@ -82,16 +82,29 @@ class Finder(NamedTuple):
         return list(self._decode(contigs, everything, parts, model).values())
 
     def each_alone(self, contigs: Contigs, chosen: np.ndarray) -> dict[int, Contig]:
+        done = ordered_map(call, self._jobs(contigs, chosen), self.cpu)
+        return {index: contig for found in done for index, contig in found.items()}
+
+    def stream_alone(self, blocks: Iterable[Contigs]) -> Iterator[list[Contig]]:
+        """`each_alone` for whole blocks, where the threads need not wait at the end of each."""
+        jobs = ((job, len(x)) for x in blocks for job in self._jobs(x, np.arange(len(x))))
+        results: dict[int, Contig] = {}
+        for found, size in ordered_map(lambda work: (work[0](), work[1]), jobs, self.cpu):
+            results |= found
+            if len(results) == size:
+                yield [results.pop(index) for index in range(size)]
+
+    def _jobs(
+        self, contigs: Contigs, chosen: np.ndarray
+    ) -> Iterator[Callable[[], dict[int, Contig]]]:
         """A long contig trains its own model; a short one takes the built-in model of its GC."""
-        is_long = contigs.plain_bases[chosen] >= _MIN_BASES_ALONE
+        is_long, serial = contigs.plain_bases[chosen] >= _MIN_BASES_ALONE, self._replace(cpu=1)
+        for one in chosen[is_long, None]:
+            yield partial(serial._trained_alone, contigs, one)
         short = chosen[~is_long]
         levels = gc_level(contigs.gc[short])
-        # The threads go to the contigs, or to the windows of a single one.
-        serial = self if chosen.size == 1 else self._replace(cpu=1)
-        jobs = [partial(serial._trained_alone, contigs, one) for one in chosen[is_long, None]]
         for level in np.unique(levels).tolist():
-            jobs.append(partial(serial._by_builtin, contigs, short[levels == level], level))
-        return {n: x for found in ordered_map(call, jobs, self.cpu) for n, x in found.items()}
+            yield partial(serial._by_builtin, contigs, short[levels == level], level)
 
     def _trained_alone(self, contigs: Contigs, one: np.ndarray) -> dict[int, Contig]:
         code = self.code or _majority_code(self._code_votes(contigs, one)[1])
