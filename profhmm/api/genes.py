@@ -35,7 +35,7 @@ from profhmm.genes.results import Contig, Gene
 log = logging.getLogger("profhmm")
 
 MAX_GENOME_BASES = 32_000_000  # twice the largest prokaryotic genomes known
-_MIN_CODING_SHARE, _ENOUGH_TO_JUDGE = 0.55, 50_000
+_MIN_CODING_SHARE, _ENOUGH_TO_JUDGE = 0.6, 20_000
 _WRITERS = {"gff": write_gff3, "gtf": write_gtf, "gbk": write_genbank}
 
 
@@ -90,7 +90,7 @@ def _annotate(
         size += following.block.letters.size
     if not meta:
         log.warning(
-            "%s is too large for one prokaryotic genome, so each contig is annotated on its own, "
+            "%s: too large for one prokaryotic genome, so each contig is annotated on its own, "
             "as with --meta",
             source,
         )
@@ -116,14 +116,14 @@ class _Summary:
 
     def report(self, source: str, expects_prokaryote: bool) -> None:
         if not self.bases:
-            log.warning("%s holds no sequence, so there are no genes", source)
+            log.warning("%s: no sequence, so there are no genes", source)
             return
         codes = ", ".join(f"{count:,} in code {code}" for code, count in self.codes.most_common())
         log.info("genes: %s; contigs: %s", f"{self.genes:,}", codes)
         share = self.coding_bases / self.bases
         if expects_prokaryote and self.bases >= _ENOUGH_TO_JUDGE and share < _MIN_CODING_SHARE:
             log.warning(
-                "%s does not look prokaryotic: genes cover only %.0f%% of it; for genes with "
+                "%s: genes cover only %.0f%%, so this does not look prokaryotic; for genes with "
                 "introns give --model drosophila, or a model from `profhmm train-genes`",
                 *(source, 100 * share),
             )

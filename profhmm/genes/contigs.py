@@ -13,6 +13,7 @@ from profhmm.genes.results import Contig
 from profhmm.native.kernel import kernel
 
 MIN_GAP = 10  # this many Ns in a row are a gap, as in GenBank submissions
+_LONGEST_FRAME = 300_000  # longer than any known gene without introns
 _C, _G = DNA.residues.index("C"), DNA.residues.index("G")
 
 # A stretch of a contig without gaps, in 0-based half-open coordinates, which run past the ends of
@@ -146,7 +147,7 @@ def _between_gaps(bases: np.ndarray, circular: bool, gap: int) -> list[tuple[int
 def _reach(bases: np.ndarray, cut: int, direction: int, margin: int, limit: int) -> int:
     """How far to read past a cut: a margin beyond the reading frames that cross it."""
     span = margin // 2
-    while span < limit:
+    while 0 < span < min(limit, _LONGEST_FRAME):
         begin = cut if direction > 0 else cut - span
         text = DNA.decode(bases.take(np.arange(begin, begin + span), mode="wrap")).encode()
         frames = [np.frombuffer(text, "S3", span // 3 - 1, frame) for frame in range(3)]

@@ -107,6 +107,11 @@ def test_baum_welch_improves_a_poor_model(loci, tmp_path):
     assert exon_f1(adapted, loci[6:]) > exon_f1(poor, loci[6:]) + 0.03
 
 
+def test_baum_welch_on_a_long_contig_keeps_a_good_model_good(loci):
+    chromosome = 2 * "".join(text for text, _ in loci)
+    assert exon_f1(profhmm.train_genes(as_records(chromosome), init="drosophila"), loci) > 0.8
+
+
 def test_annotation_without_introns_gives_a_working_model(loci, tmp_path):
     single = [locus for locus in loci if len(locus[1].exons) == 1]
     assert exon_f1(train(tmp_path, single), single) > 0.6

@@ -16,7 +16,7 @@ from profhmm.genes.lattice import Lattice
 from profhmm.genes.results import Contig, Exon, Gene
 from profhmm.genes.strands import Strands
 
-_CORE, _MARGIN = 400_000, 50_000
+_CORE, _MARGIN = 300_000, 40_000
 
 
 def _best_genes(graph: Graph, lattice: Lattice, results: list[Contig]) -> list[list[Gene]]:

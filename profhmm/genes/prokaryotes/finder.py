@@ -195,7 +195,7 @@ class Finder(NamedTuple):
             native = native[:0]
         if native.size < everything.size:
             log.warning(
-                "%s looks like a mix of genomes, so %s of its %s contigs are each annotated "
+                "%s: this looks like a mix of genomes, so %s of its %s contigs are each annotated "
                 "on their own, as with --meta",
                 *(
                     contigs.block.source,
