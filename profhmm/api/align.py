@@ -23,7 +23,9 @@ from profhmm.profile.scores import configure
 _LOG = logging.getLogger("profhmm")
 
 
-def one_profile(source: FilePath | Profile) -> Profile:
+def one_profile(source: FilePath | Profile | list[Profile]) -> Profile:
+    if isinstance(source, list) and len(source) == 1:  # as `build` gives it
+        source = source[0]
     if isinstance(source, Profile):
         return source
     if not isinstance(source, str | os.PathLike):

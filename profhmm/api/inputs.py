@@ -18,8 +18,9 @@ def record_header(record: Any) -> str:
     """The FASTA header of a Biopython record."""
     if not hasattr(record, "seq"):
         raise OptionError(f"expected a path or Biopython SeqRecords, got {type(record).__name__}")
+    name = "unnamed" if record.id in (None, "", "<unknown id>") else record.id
     words = record.description.replace("<unknown description>", "").split()
-    return " ".join(words if words[:1] == [record.id] else [record.id, *words])
+    return " ".join(words if words[:1] == [name] else [name, *words])
 
 
 def _record_blocks(records: Any, chunk_bytes: int) -> Iterator[SequenceBlock]:

@@ -45,7 +45,7 @@ def _names_in(path: FilePath) -> list[str]:
 
 def extract(
     library: FilePath,
-    *names: str,
+    *names: str | Iterable[str],
     names_file: FilePath | None = None,
     output: FilePath | None = None,
 ) -> list[Profile]:
@@ -54,8 +54,9 @@ def extract(
     An accession may leave out its version. `output` gets their text unchanged.
     """
     check_distinct([output], [library, names_file])
-    found: dict[str, list[tuple[Profile, bytes]]] = {name: [] for name in names}
-    found |= {name: [] for name in (_names_in(names_file) if names_file else ())}
+    lists = [[name] if isinstance(name, str) else name for name in names]
+    lists += [_names_in(names_file)] if names_file else []
+    found: dict[str, list[tuple[Profile, bytes]]] = {name: [] for part in lists for name in part}
     if not found:
         raise OptionError("no profile was named; give names, or a file of them with -f")
     with open_outputs(output) as (out,), InputFile(library) as file:
@@ -75,16 +76,17 @@ def extract(
 
 
 def sampled_records(
-    profiles: FilePath | Profile, count: int, seed: int, output: FilePath | None
+    profiles: FilePath | Profile | Iterable[Profile], count: int, seed: int, output: FilePath | None
 ) -> Iterator[tuple[str, str]]:
     """`sample` as a stream."""
     if count < 1 or seed < 0:
         raise OptionError(f"count is {count} and seed {seed}; expected count >= 1 and seed >= 0")
-    is_file = isinstance(profiles, str | os.PathLike)
-    check_distinct([output], [profiles] if is_file else [])  # type: ignore[list-item]
+    if isinstance(profiles, str | os.PathLike):
+        check_distinct([output], [profiles])
+        profiles = read_profiles(profiles)
     random = np.random.default_rng(seed)
     with open_outputs(output) as (out,):
-        for profile in [profiles] if isinstance(profiles, Profile) else read_profiles(profiles):
+        for profile in [profiles] if isinstance(profiles, Profile) else profiles:
             for number, sequence in enumerate(islice(emit(profile, random), count), 1):
                 name = f"{profile.name}-sample{number}"
                 if out:
@@ -93,7 +95,11 @@ def sampled_records(
 
 
 def sample(
-    profiles: FilePath | Profile, count: int = 1, *, seed: int = 0, output: FilePath | None = None
+    profiles: FilePath | Profile | Iterable[Profile],
+    count: int = 1,
+    *,
+    seed: int = 0,
+    output: FilePath | None = None,
 ) -> list[tuple[str, str]]:
     """`count` random (name, sequence) pairs from each profile, also saved as FASTA to `output`."""
     return list(sampled_records(profiles, count, seed, output))

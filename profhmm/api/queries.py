@@ -13,10 +13,11 @@ import numpy as np
 from profhmm.api.build import alignments_of, named_alignments, with_alphabet
 from profhmm.api.inputs import sequence_blocks
 from profhmm.core.alignments import Alignment
-from profhmm.core.alphabets import AMINO, Alphabet, guess_alphabet
-from profhmm.core.errors import InputError
+from profhmm.core.alphabets import AMINO, DNA, Alphabet, guess_alphabet
+from profhmm.core.errors import InputError, OptionError
 from profhmm.core.sequences import SequenceBlock
 from profhmm.formats.alignments import alignment_format, is_gapless_fasta
+from profhmm.formats.alignments.rows import RaggedError
 from profhmm.formats.fasta import read_fasta
 from profhmm.formats.files import FilePath, InputFile
 from profhmm.formats.hmmer import is_profile_file, parse_profiles, profile_texts
@@ -27,6 +28,7 @@ from profhmm.search.library import GROUP_NODES, Library, Loader
 
 # A path; a Profile, an alignment or a SeqRecord; or any number of one of those three kinds.
 Queries = FilePath | Profile | Iterable[Profile] | Any
+_LOG = logging.getLogger("profhmm")
 Loaders = Iterator[tuple[Loader, float | None]]
 
 
@@ -47,7 +49,7 @@ def profile_loaders(profiles: list[Profile]) -> Loaders:
         yield partial(list, profiles[run.start : run.stop]), run.stop / len(profiles)
 
 
-def _from_sequences(block: SequenceBlock, run: range, alphabet: Alphabet) -> list[Profile]:
+def _from_sequences(block: SequenceBlock, run: list[int], alphabet: Alphabet) -> list[Profile]:
     profiles = []
     for index in run:
         name, description = block.name_and_description(index)
@@ -62,15 +64,37 @@ def _from_sequences(block: SequenceBlock, run: range, alphabet: Alphabet) -> lis
     return profiles
 
 
-def _sequence_loaders(blocks: Iterable[SequenceBlock], source: str) -> Loaders:
+def _query_alphabet(block: SequenceBlock, targets: Alphabet | None) -> Alphabet:
+    """A primer is too short to tell from a peptide, so the targets decide if it is mostly bases."""
+    if found := guess_alphabet(block.letters):
+        return found
+    bases = np.isin(block.letters | 0x20, list(b"acgtun")).sum()
+    alphabet = (targets or DNA) if bases > 0.7 * block.letters.size else AMINO
+    if block.letters.size:
+        _LOG.info("%s: too short to tell its alphabet, so taken as %s", block.source, alphabet)
+    return alphabet
+
+
+def _sequence_loaders(
+    blocks: Iterable[SequenceBlock], source: str, targets: Alphabet | None
+) -> Loaders:
     block = SequenceBlock.join(source, blocks)
-    alphabet = guess_alphabet(block.letters) or AMINO
-    if len(block) > 2 and np.ptp(block.lengths) == 0:
-        logging.getLogger("profhmm").info(
-            "%s: no gaps, so each sequence is a query; --qformat afa makes them one", source
+    alphabet, filled = _query_alphabet(block, targets), np.flatnonzero(block.lengths).tolist()
+    if alphabet.is_nucleic and targets is AMINO:
+        raise InputError(
+            f"{source}: the queries are {alphabet} but the targets are protein; "
+            "are the arguments swapped? Proteins can be queries against DNA"
         )
-    for run in in_groups(np.diff(block.starts).tolist()):
-        yield partial(_from_sequences, block, run, alphabet), run.stop / len(block)
+    if empty := np.flatnonzero(block.lengths == 0).tolist():
+        _LOG.warning(
+            "%s: %d of the queries have no residues and are skipped, %s first",
+            *(source, len(empty), block.name(empty[0])),
+        )
+    if len(block) > 2 and np.ptp(block.lengths) == 0:
+        _LOG.info("%s: no gaps, so each sequence is a query; --qformat afa makes them one", source)
+    for run in in_groups(block.lengths[filled].tolist()):
+        records = filled[run.start : run.stop]
+        yield partial(_from_sequences, block, records, alphabet), run.stop / len(filled)
 
 
 def _from_alignments(jobs: list[tuple[Alignment, Alphabet]]) -> list[Profile]:
@@ -88,14 +112,20 @@ def _alignment_loaders(alignments: Iterator[Alignment]) -> Loaders:
         yield partial(_from_alignments, jobs), None
 
 
-def _file_loaders(path: FilePath, file: InputFile, format: str | None) -> Loaders:
+def _file_loaders(
+    path: FilePath, file: InputFile, format: str | None, targets: Alphabet | None
+) -> Loaders:
     if file.head.lstrip().startswith(b"<"):
         raise InputError(f"{file.name}: this is a web page, not a query; download the file again")
     found = None if format or is_profile_file(file) else alignment_format(file.head)
     if format == "fasta" or (found and is_gapless_fasta(file.head)):
-        yield from _sequence_loaders(read_fasta(file), file.name)
+        yield from _sequence_loaders(read_fasta(file), file.name, targets)
     elif found or format not in (None, "hmm"):
-        yield from _alignment_loaders(named_alignments(path, file, format))
+        try:
+            yield from _alignment_loaders(named_alignments(path, file, format))
+        except RaggedError as error:
+            cause = str(error).partition(" (for unaligned")[0]
+            raise InputError(f"{cause}; if each is a query, give --qformat fasta") from None
     else:
         for text in profile_texts(file):
             yield partial(parse_profiles, text), file.fraction_read
@@ -106,22 +136,27 @@ def _is_alignment(item: Any) -> bool:
     return biopython or isinstance(item, Alignment)
 
 
-def _object_loaders(queries: Any, source: str) -> Loaders:
+def _object_loaders(queries: Any, source: str, targets: Alphabet | None) -> Loaders:
+    queries = getattr(queries, "profile", queries)  # the result of `train`
     lone = isinstance(queries, Profile) or hasattr(queries, "seq") or _is_alignment(queries)
+    if not (lone or isinstance(queries, Iterable)):
+        raise OptionError(f"expected a path, profiles, alignments or SeqRecords, got {queries!r}")
     items = [queries] if lone else list(queries)
     if all(isinstance(item, Profile) for item in items):
         return profile_loaders(items)
     if all(map(_is_alignment, items)):
         return _alignment_loaders(chain.from_iterable(map(alignments_of, items)))
-    return _sequence_loaders((block for block, _ in sequence_blocks(items)), source)
+    return _sequence_loaders((block for block, _ in sequence_blocks(items)), source, targets)
 
 
 @contextmanager
-def open_queries(queries: Queries, format: str | None = None) -> Iterator[Library]:
+def open_queries(
+    queries: Queries, format: str | None = None, targets: Alphabet | None = None
+) -> Iterator[Library]:
     """A file is told by content unless `format` is "hmm", "fasta" or an alignment format."""
     if isinstance(queries, str | os.PathLike):
         with InputFile(queries) as file:
-            yield Library(file.name, _file_loaders(queries, file, format))
+            yield Library(file.name, _file_loaders(queries, file, format, targets))
     else:
         source = "the given queries"
-        yield Library(source, _object_loaders(queries, source))
+        yield Library(source, _object_loaders(queries, source, targets))

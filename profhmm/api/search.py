@@ -1,75 +1,32 @@
 """Search sequences with profiles."""
 
 import logging
-import math
 import os
 from contextlib import ExitStack, closing
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 
 from profhmm.api.inputs import Sequences, sequence_blocks, sequences_name
 from profhmm.api.queries import Queries, open_queries
 from profhmm.api.results import FORMATS, Layout, SearchResult, write_result
+from profhmm.api.search_options import check_positive, selection, threshold_rules
+from profhmm.core.alphabets import guess_alphabet
 from profhmm.core.errors import InputError, OptionError
 from profhmm.core.threads import Progress, no_progress
 from profhmm.formats.files import FilePath, InputFile, check_distinct, open_outputs
 from profhmm.formats.hmmer import names_without_cutoff, write_profile
-from profhmm.formats.pfam_dat import read_clans
-from profhmm.search.ranking import Outcome, Selection
+from profhmm.search.ranking import Outcome
 from profhmm.search.schedule import search_samples
-from profhmm.search.selection import best_profile, without_overlaps
 from profhmm.search.settings import (
     NO_FILTERS,
-    Bar,
     Filters,
     MissingCutoffError,
-    Rule,
-    Rules,
     Settings,
-    cutoff_rules,
 )
 from profhmm.search.targets import MIN_ORF_CODONS
 
 _LOG = logging.getLogger("profhmm")
-
-
-def _bar(kind: str, evalue: float | None, score: float | None, default: float) -> Bar:
-    if evalue is not None and score is not None:
-        raise OptionError(f"{kind}E and {kind}T both set one threshold; give only one")
-    if score is not None and math.isnan(score):
-        raise OptionError(f"{kind}T is {score}; expected a number")
-    return Bar(evalue=evalue or default) if score is None else Bar(score)
-
-
-def _rules(
-    bars: dict[str, tuple[float | None, float | None]], tags: list[str], rounds: int
-) -> Rules:
-    if tags:
-        if len(tags) > 1 or rounds > 1 or any(pair != (None, None) for pair in bars.values()):
-            raise OptionError(f"cut_{tags[0].lower()} goes with no other threshold, and no -N")
-        return cutoff_rules(tags[0])
-    inclusion = 0.001 if rounds > 1 else 0.01  # a false member spoils all later rounds
-    found = [_bar(kind, *pair, inclusion if "inc" in kind else 10) for kind, pair in bars.items()]
-    score, evalue = found[0]
-    rule = Rule(f"E<={evalue:g}" if score == -math.inf else f"score>={score:g}", *found)
-    return lambda _: rule
-
-
-def _check_positive(**options: float | None) -> None:
-    for name, value in options.items():
-        if value is not None and not value > 0:
-            raise OptionError(f"{name} is {value}; expected a number above 0")
-
-
-def _selection(best: bool, resolve_overlaps: bool, pfam_dat: FilePath | None) -> Selection | None:
-    if not (resolve_overlaps or pfam_dat):
-        return best_profile if best else None
-    if best:
-        raise OptionError("--best leaves no overlaps to resolve; give one or the other")
-    if not pfam_dat:
-        return without_overlaps
-    with InputFile(pfam_dat) as file:
-        return partial(without_overlaps, clans=read_clans(file))
 
 
 def _check_cutoffs(queries: Queries, tag: str, known: list[str]) -> None:
@@ -158,8 +115,8 @@ def search(
     path or SeqRecords. The options are those of `profhmm search`: `members` is -A and `rounds` is
     -N. With `alignments`, each domain carries its alignment; the "hmmer" format has it by default.
     """
-    _check_positive(E=E, domE=domE, incE=incE, incdomE=incdomE, Z=Z, domZ=domZ)
-    _check_positive(F1=F1, F2=F2, F3=F3, max_hits=max_hits, rounds=rounds)
+    check_positive(E=E, domE=domE, incE=incE, incdomE=incdomE, Z=Z, domZ=domZ)
+    check_positive(F1=F1, F2=F2, F3=F3, max_hits=max_hits, rounds=rounds)
     members_format = members_format or (
         "a3m" if ".a3m" in Path(members or "").suffixes else "stockholm"
     )
@@ -171,7 +128,7 @@ def search(
             raise OptionError(f"{name} is {value!r}; expected one of {', '.join(known)}")
     if max and (F1 or F2 or F3 or fast):
         raise OptionError("max turns the filters off; drop it, or fast, F1, F2 and F3")
-    select = _selection(best, resolve_overlaps, pfam_dat)
+    select = selection(best, resolve_overlaps, pfam_dat)
     if scan and members:
         raise OptionError("-A aligns the hits of a profile; drop --scan")
     if (scan or select) and (rounds > 1 or save_profiles):
@@ -186,15 +143,21 @@ def search(
     tags = [tag for tag, wanted in (("GA", cut_ga), ("TC", cut_tc), ("NC", cut_nc)) if wanted]
     shown = format == "hmmer" if alignments is None else alignments
     settings = Settings(
-        _rules(bars, tags, rounds),
+        threshold_rules(bars, tags, rounds),
         NO_FILTERS if max else Filters(F1, F2, F3, not nobias, fast),
         *(not nonull2, glocal, scan, Z, domZ, shown or members is not None, genetic_code),
     )
     source = sequences_name(targets)
     with ExitStack() as stack:
         *handles, profiles_out = stack.enter_context(open_outputs(*outputs))
-        sample = stack.enter_context(closing(sequence_blocks(targets)))
-        library = stack.enter_context(open_queries(queries, qformat))
+        # The targets are looked at first, since queries may take long to build.
+        blocks = stack.enter_context(closing(sequence_blocks(targets)))
+        first = list(islice(blocks, 1))
+        sample, alphabet = (
+            chain(iter(first), blocks),
+            guess_alphabet(first[0][0].letters) if first else None,
+        )
+        library = stack.enter_context(open_queries(queries, qformat, alphabet))
         if (scan or fast) and library.alphabet.is_nucleic:
             raise OptionError("--scan and --fast take protein profiles; drop them for these")
         if tags and _is_long_job(targets):

@@ -86,6 +86,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except ProfhmmError as error:
         log.error("%s", error)
         return BAD_USAGE if isinstance(error, OptionError) else BAD_INPUT
+    except OSError as error:  # a disk that fills or vanishes under a file of our own
+        log.error("%s%s", f"{error.filename}: " if error.filename else "", error.strerror or error)
+        return BAD_INPUT
     except MemoryError:
         log.error("out of memory; give the job more, or fewer threads with --cpu")
         return BAD_INPUT

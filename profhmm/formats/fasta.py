@@ -13,6 +13,12 @@ from profhmm.native.kernel import inlined, kernel
 _NEWLINE, _HEADER, _STOP, _SPACE, _SEMICOLON, _HASH, _LOWER_A = b"\n>* ;#a"
 _IGNORED = np.zeros(256, np.bool_)  # spacing, position numbers and gaps
 _IGNORED[list(b" \t\f\v0123456789-._~")] = True
+_OTHER_FORMATS: dict[bytes | tuple[bytes, ...], str] = {
+    b"HMMER": "a profile file; are the arguments swapped? Profiles go first",
+    (b"# STOCKHOLM", b"CLUSTAL"): "an alignment; `profhmm build` makes a profile of it",
+    b"LOCUS": "GenBank; convert it, or find its proteins with `profhmm genes -a`",
+    b"@": "FASTQ or SAM; convert it to FASTA",
+}
 _CLEAN, _NO_HEADER, _ILLEGAL_CHARACTER, _NO_NAME = range(4)
 
 
@@ -95,11 +101,9 @@ def parse_fasta(source: str, chunk: bytes, lines_before: int = 0) -> tuple[Seque
     )
     place = f"{source}, line {lines_before + line + 1}"
     found = chunk[at : at + 30].partition(b"\n")[0].decode(errors="replace")
-    if fault == _NO_HEADER and found.startswith("HMMER"):
-        raise InputError(
-            f"{source}: this is a profile file where sequences are expected; "
-            "are the arguments swapped? Profiles go first"
-        )
+    for start, remedy in _OTHER_FORMATS.items():
+        if fault == _NO_HEADER and chunk.lstrip().startswith(start):
+            raise InputError(f"{source}: expected FASTA, but this is {remedy}")
     if fault == _NO_HEADER:
         raise InputError(
             f"{place}: expected a FASTA header that starts with '>' but found {found!r}; "

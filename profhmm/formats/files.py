@@ -43,9 +43,11 @@ class InputFile:
         self._ahead = self._read(1 << 16).removeprefix(BOM_UTF8)
         if b"\0" in self._ahead.replace(b"\n\0", b""):  # MMseqs2 ends records so
             self._stack.close()
+            remedy = "give the text file, or save it as UTF-8 text"
+            if self.name.endswith((".h3m", ".h3p", ".h3f", ".h3i")):
+                remedy = "give the .hmm file that it was pressed from"
             raise InputError(
-                f"{self.name}: not plain text (a binary, Word or UTF-16 file?); "
-                "give the text file, or save it as UTF-8 text"
+                f"{self.name}: not plain text (a binary, Word or UTF-16 file?); {remedy}"
             )
 
     def __enter__(self) -> "InputFile":
@@ -108,9 +110,10 @@ class InputFile:
 
 def check_distinct(outputs: Iterable[FilePath | None], inputs: Iterable[FilePath | None]) -> None:
     """Refuse an output that would overwrite an input or another output."""
-    taken = {
-        Path(path).resolve(): "an input" for path in inputs if path not in (None, "-") and path
-    }
+    files = ("/dev/stdin" if path == STANDARD_STREAM else path for path in inputs if path)
+    taken, outputs = {Path(file).resolve(): "an input" for file in files}, list(outputs)
+    if outputs.count(STANDARD_STREAM) > 1:
+        raise OptionError("two outputs go to standard output; name a file for one, as with -o")
     for path in outputs:
         if path is None or _is_stream(path):
             continue
@@ -123,7 +126,8 @@ def check_distinct(outputs: Iterable[FilePath | None], inputs: Iterable[FilePath
 def _is_stream(path: FilePath) -> bool:
     if path == STANDARD_STREAM or os.fspath(path).startswith(("/dev/fd/", "/dev/std")):
         return True
-    return Path(path).exists() and not Path(path).is_file()
+    # A name that ends in a slash is a folder, which fails to open as it should.
+    return os.fspath(path).endswith("/") or (Path(path).exists() and not Path(path).is_file())
 
 
 class _OutputFile(io.FileIO):
@@ -141,8 +145,9 @@ class _OutputFile(io.FileIO):
 
 
 def _cannot_write(path: FilePath, error: OSError) -> ProfhmmError:
+    name = "standard output" if path == STANDARD_STREAM else path
     return ProfhmmError(
-        f"{path}: cannot write ({error.strerror}); choose a writable folder with free space"
+        f"{name}: cannot write ({error.strerror}); name a file in a writable folder with free space"
     )
 
 

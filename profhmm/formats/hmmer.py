@@ -42,9 +42,10 @@ def profile_texts(file: InputFile) -> Iterator[ProfileText]:
     """The file in pieces that threads can parse side by side."""
     if not is_profile_file(file):
         found = file.head.lstrip()[:30].partition(b"\n")[0].decode(errors="replace")
+        remedy = "are the arguments swapped?" if found.startswith(">") else "give an HMM file here"
         raise InputError(
             f"{file.name}, line 1: expected a profile that starts with 'HMMER3' but found "
-            f"{repr(found) if found else 'nothing'}; give an HMM file here"
+            f"{repr(found) if found else 'nothing'}; {remedy}"
         )
     return (ProfileText(file.name, chunk) for chunk in file.chunks(b"HMMER", _PIECE_BYTES))
 

@@ -17,7 +17,7 @@ import psutil
 
 from profhmm.core.errors import ProfhmmError
 from profhmm.core.threads import Progress, no_progress, thread_count
-from profhmm.formats.files import FilePath
+from profhmm.formats.files import FilePath, open_output
 from profhmm.pipeline import SNAKEFILE, WORK, WORKFLOW_ROOT
 from profhmm.pipeline.settings import check_tables, load_samples, load_settings
 
@@ -175,7 +175,8 @@ def run(
         shipped = WORKFLOW_ROOT / "workflows/profiles/slurm"
         arguments += ["--profile", str(shipped if profile == "slurm" else Path(profile).absolute())]
     with _locked(work) as lock:
-        (work / "config.json").write_text(json.dumps(settings | {"results": "."}, indent=1))
+        with open_output(work / "config.json") as out:
+            json.dump(settings | {"results": "."}, out, indent=1)
         started = (work / "config.json").stat().st_mtime
         status = _snakemake(
             [*arguments, *snakemake_arguments], results, lock, bool(profile), progress

@@ -99,7 +99,7 @@ def _frame_orfs(strands: Targets, frame: int, code: int) -> tuple[np.ndarray, ..
     for start, stop in bounds.reshape(-1, 2)[np.diff(bounds)[::2] >= _GAP_CODONS].tolist():
         codons[start:stop] = AMINO.stop
     stops = np.flatnonzero(codons == AMINO.stop)
-    cuts = np.unique(np.concatenate([[0, codons.size], stops, stops + 1, edges // 3]))
+    cuts = np.sort(np.concatenate([[0, codons.size], stops, stops + 1, edges // 3]))
     lengths = np.diff(cuts)
     kept = lengths >= MIN_ORF_CODONS
     return codons[np.repeat(kept, lengths)], lengths[kept], 3 * cuts[:-1][kept] + frame

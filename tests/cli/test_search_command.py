@@ -9,7 +9,8 @@ import time
 import pytest
 
 import profhmm
-from tests.helpers import DATA, PFAM, ROOT, as_records, noise, save_fasta
+from profhmm.core.alphabets import DNA
+from tests.helpers import DATA, PFAM, ROOT, as_records, noise, random_profile, save_fasta
 
 PROTEINS = DATA / "samples/uniprot.faa.gz"
 COMMAND = [sys.executable, "-m", "profhmm"]
@@ -42,7 +43,15 @@ def test_an_empty_file_gives_an_empty_table_and_a_warning(cli, tmp_path):
         (("cut.hmm", PROTEINS), 1, "the profile is truncated"),
         (("page.hmm", PROTEINS), 1, "page.hmm: this is a web page"),
         (("pressed.h3m", PROTEINS), 1, "pressed.h3m: not plain text"),
-        ((DATA / "samples/lambda.fna.gz", PROTEINS), 1, "the sequences are protein but"),
+        (
+            (DATA / "samples/lambda.fna.gz", PROTEINS),
+            1,
+            "queries are DNA but the targets are protein",
+        ),
+        (("dna.hmm", PROTEINS), 1, "the sequences are protein but"),
+        (("ragged.fa", PROTEINS), 1, "give --qformat fasta"),
+        ((PFAM, DATA / "families/fn3.sto"), 1, "this is an alignment"),
+        ((PFAM, PROTEINS, "--tblout", "folder/"), 1, "folder/: cannot write"),
         (("mixed.hmm", PROTEINS, "--cut_ga"), 1, "mixed.hmm: no GA cutoff in globins4;"),
         ((PFAM, PROTEINS, "--cut_ga", "-E", 1), 2, "goes with no other threshold"),
         ((PFAM, PROTEINS, "-E", 0), 2, "E is 0.0; expected a number above 0"),
@@ -61,6 +70,8 @@ def test_bad_input_gets_one_line_and_no_output(
     (tmp_path / "pressed.h3m").write_bytes(b"\xe8\xed\xed\xba\0\0\1\0")
     globins = profhmm.build(DATA / "families/globins4.sto")
     profhmm.write_profiles([*profhmm.read_profiles(PFAM), *globins], "mixed.hmm")
+    profhmm.write_profiles(random_profile(9, 1, DNA), "dna.hmm")
+    (tmp_path / "ragged.fa").write_text(">a\nMKV-LE\n>b\nMKVLLLLE\n")
     before = set(tmp_path.iterdir())
     outcome = cli("search", *arguments, "-o", "hits.tsv")
     assert outcome.status == status and message in outcome.err and outcome.err.count("\n") == 1
@@ -78,6 +89,14 @@ def test_pipes_in_and_out(cli):
         capture_output=True,
     )
     assert run.stdout.decode() == expected
+
+
+def test_standard_input_may_not_be_the_output(tmp_path):
+    file = save_fasta(tmp_path / "in.fa", as_records("MKVLE"))
+    with file.open() as stdin:
+        command = [*COMMAND, "search", PFAM, "-", "-o", file]
+        run = subprocess.run(command, stdin=stdin, cwd=ROOT, capture_output=True)
+    assert b"also an input" in run.stderr and file.read_text() == ">s0\nMKVLE\n"
 
 
 def test_a_closed_pipe_ends_quietly():

@@ -118,6 +118,13 @@ def test_protein_profiles_on_dna(genome):
             assert (domain.ali_from < domain.ali_to) == (hit.strand == "+")
 
 
+def test_a_primer_is_dna_when_the_targets_are_and_an_empty_query_is_skipped(genome):
+    queries = as_records("", genome[500:519])
+    (report,) = profhmm.search(queries, as_records(genome[:2000]), max=True).reports()
+    best = report.hits[0]
+    assert (report.name, best.orf, best.best_domain[6:8]) == ("s1", None, (501, 519))
+
+
 def test_glocal_domains_span_the_profile():
     finger = random_profile(23, 3, sharpness=0.1, weights=TIDY)
     copies = "".join(noise(7, n) + "AAA" + finger.consensus[3:] for n in range(8))
