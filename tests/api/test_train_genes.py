@@ -101,10 +101,29 @@ def test_biopython_records_and_our_own_output_are_training_input(fly, tmp_path):
         assert same(profhmm.train_genes(sequences, gff=gff, discriminative=False), expected)
 
 
-def test_baum_welch_improves_a_poor_model(loci, tmp_path):
-    poor = train(tmp_path, loci[:6])
-    adapted = profhmm.train_genes(as_records(*(text for text, _ in loci)), init=poor)
-    assert exon_f1(adapted, loci[6:]) > exon_f1(poor, loci[6:]) + 0.03
+def drifted(text, gene, rng):
+    """As in a relative that is richer in AT, where that is free: third bases and noncoding DNA."""
+    letters, weaker = list(text), {"G": "A", "C": "T"}
+    exons = with_stop(gene)
+    coding = [at for start, end in exons for at in range(start - 1, end)][:: gene.strand]
+    free = set(range(len(text))) - {at for a, b in exons for at in range(a - 12, b + 11)}
+    for at in sorted(free):
+        letters[at] = weaker.get(text[at], text[at]) if rng.random() < 0.2 else text[at]
+    for first, second, third in zip(coding[::3], coding[1::3], coding[2::3], strict=True):
+        is_inner = any(a + 3 < third < b - 4 for a, b in exons)
+        is_tg_or_at = text[first] + text[second] in (
+            ("TG", "AT") if gene.strand > 0 else ("AC", "TA")
+        )
+        if is_inner and not is_tg_or_at and rng.random() < 0.55:
+            letters[third] = weaker.get(text[third], text[third])
+    return "".join(letters), gene
+
+
+def test_baum_welch_adapts_a_model_to_a_relative(loci):
+    rng = np.random.default_rng(0)
+    relative = [drifted(*locus, rng) for locus in loci]
+    adapted = profhmm.train_genes(as_records(*(text for text, _ in relative)), init="drosophila")
+    assert exon_f1(adapted, relative) > max(0.8, exon_f1("drosophila", relative) + 0.1)
 
 
 def test_baum_welch_on_a_long_contig_keeps_a_good_model_good(loci):

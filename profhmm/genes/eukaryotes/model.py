@@ -1,16 +1,15 @@
-"""The parameters of the exon/intron HMM, and their estimation from counts."""
+"""The parameters of the exon/intron HMM."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from profhmm.core.alphabets import DNA
 from profhmm.core.genetic_codes import GeneticCode, genetic_code
 from profhmm.core.threads import lazy
 from profhmm.genes.annotated import MIN_EXON, MIN_INTRON
 from profhmm.genes.durations import widening_edges
-from profhmm.genes.markov import interpolated, normalised, pooled, with_prior, word_frequencies
+from profhmm.genes.markov import normalised, pooled, word_frequencies
 from profhmm.genes.signals import Placement
 
 # A site lies between two bases: before ATG, before GT or GC, after AG, or after the stop codon.
@@ -54,7 +53,6 @@ SIGNALS = {
     "stop coding": Signal(STOP, Placement(-68, 60), 300),
 }
 BRANCH_POINT = Placement(-48, 8, shifts=32)  # from the acceptor
-_BRANCH_SEED = normalised(1.0 + 4 * DNA.meanings[DNA.encode(b"NNCTRAYN")][:, None].repeat(16, 1))
 REACH = 340  # of any signal from its site
 
 # Probabilities that sum to 1 along the last axis, or the expected counts behind them.
@@ -104,10 +102,10 @@ class EukaryoteModel:
     @lazy
     def backgrounds(self) -> Tables:
         """For each signal, what its bases would hold if they were plain coding or other DNA."""
-        return _backgrounds(self.tables)
+        return signal_backgrounds(self.tables)
 
 
-def _backgrounds(tables: Tables) -> Tables:
+def signal_backgrounds(tables: Tables) -> Tables:
     coding = pooled(word_frequencies(tables["coding"]), 2)
     other, intron = (
         normalised(pooled(word_frequencies(tables[name][None])[0], 2))
@@ -121,48 +119,3 @@ def _backgrounds(tables: Tables) -> Tables:
         is_coding &= name not in SITE_NAMES
         backgrounds[name] = np.where(is_coding[:, None, None], normalised(in_frame), other)
     return backgrounds
-
-
-def _smoothed(counts: np.ndarray) -> np.ndarray:
-    """Share each bin's count with its neighbours, the more the fewer the counts."""
-    width = np.clip(2.5 * (counts.sum() + 1) ** -0.2, 0.5, 2)
-    bins = np.arange(counts.size - 1)
-    spread = normalised(np.exp(-0.5 * (np.subtract.outer(bins, bins) / width) ** 2))
-    return np.append(counts[:-1] @ spread, counts[-1])
-
-
-def estimate(counts: Tables, prior: Tables | None = None) -> Tables:
-    """Tables from counts. A prior holds them near an earlier model, where counts are few."""
-    flat = {name: normalised(np.ones(shape)) for name, shape in SHAPES.items()}
-    base = prior or flat
-    tables = {"intergenic": interpolated(counts["intergenic"], base["intergenic"], 100)}
-    intron = prior["intron"] if prior else tables["intergenic"]
-    tables["intron"] = interpolated(counts["intron"], intron, 100)
-    tables["coding"] = interpolated(counts["coding"], base["coding"], 60)
-    backgrounds = _backgrounds(tables)
-    for name, signal in SIGNALS.items():
-        start = prior[name] if prior else backgrounds[name]
-        if name in SITE_NAMES:  # so that a few sites are enough to fix GT, AG and ATG
-            start = interpolated(counts[name], start, 0.5, max_order=0)
-        else:
-            start = _tied(counts[name], start)
-        tables[name] = interpolated(counts[name], start, signal.pseudocount)
-    motif = prior["branch point"] if prior else _BRANCH_SEED
-    tables["branch point"] = interpolated(counts["branch point"], motif, 10, max_order=1)
-    lengths = {
-        "exon lengths": np.array([_smoothed(row) for row in counts["exon lengths"]]),
-        "intron lengths": _smoothed(counts["intron lengths"]),
-        "branch shifts": _smoothed(counts["branch shifts"]),
-    }
-    for name, smooth in lengths.items():
-        tables[name] = with_prior(smooth, base[name], 20 if prior else 1)
-    tables["transitions"] = with_prior(counts["transitions"], base["transitions"], 1)
-    for name in "long intron ends", "intergenic ends":
-        tables[name] = with_prior(counts[name], prior[name] if prior else np.array([1e-3, 1]), 1000)
-    return {name: tables[name] for name in SHAPES}
-
-
-def _tied(counts: np.ndarray, prior: np.ndarray) -> np.ndarray:
-    """The prior, corrected alike at all positions."""
-    expected = counts.sum(axis=-1, keepdims=True) * prior
-    return normalised(prior * (counts.sum(axis=0) + 40) / (expected.sum(axis=0) + 40))

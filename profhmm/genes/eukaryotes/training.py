@@ -10,6 +10,7 @@ from profhmm.core.sequences import SequenceBlock, offsets
 from profhmm.core.threads import Progress, ordered_map
 from profhmm.genes.contigs import WINDOW, Contigs, batches
 from profhmm.genes.eukaryotes.counts import expected_counts, total
+from profhmm.genes.eukaryotes.estimation import estimate, reestimate
 from profhmm.genes.eukaryotes.exons import Exons, candidate_exons, running_sums
 from profhmm.genes.eukaryotes.graph import Graph
 from profhmm.genes.eukaryotes.loci import Locus, annotated_exons
@@ -20,7 +21,6 @@ from profhmm.genes.eukaryotes.model import (
     SHAPES,
     EukaryoteModel,
     Tables,
-    estimate,
 )
 from profhmm.genes.eukaryotes.parts import build, step_scores
 from profhmm.genes.eukaryotes.scores import Scores
@@ -141,6 +141,6 @@ def adapt(
     model = initial
     for done in range(1, _ROUNDS + 1):
         counts = total(list(ordered_map(partial(expect, Scores(model)), pieces, cpu)))
-        model = replace(model, tables=estimate(counts, initial.tables))
+        model = replace(model, tables=reestimate(counts, initial.tables))
         progress(done / _ROUNDS)
     return model
