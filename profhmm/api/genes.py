@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
-import numpy as np
-
 from profhmm.api.genomes import Part, genome_parts
 from profhmm.api.inputs import Sequences, sequences_name
 from profhmm.core.errors import InputError, OptionError
@@ -97,22 +95,23 @@ def _annotate(
     yield from (Annotation(found, None) for found in finder.stream_alone(chain(held, blocks)))
 
 
-def _reporting(parts: Iterator[Part], progress: Progress) -> Iterator[Contigs]:
-    for part in parts:
-        yield part.contigs
-        progress(part.fraction_read)
-
-
 class _Summary:
     def __init__(self) -> None:
         self.genes = self.bases = self.coding_bases = 0
         self.codes: Counter[int] = Counter()
 
+    def reading(self, parts: Iterator[Part], progress: Progress) -> Iterator[Contigs]:
+        for part in parts:
+            self.bases += int(part.contigs.plain_bases.sum())
+            yield part.contigs
+            progress(part.fraction_read)
+
     def add(self, contig: Contig) -> None:
         self.codes[contig.genetic_code] += 1
         self.genes += len(contig.genes)
-        self.bases += int(np.count_nonzero(contig.bases < 4))
-        self.coding_bases += sum([gene.end - gene.start for gene in contig.genes])
+        self.coding_bases += sum(
+            [end - start for gene in contig.genes for start, end, _ in gene.exons]
+        )
 
     def report(self, source: str, expects_prokaryote: bool) -> None:
         if not self.bases:
@@ -176,16 +175,19 @@ def find_genes(
     with open_outputs(*paths) as (*handles, model_out):
         writers = _WRITERS[output_format], write_proteins, write_coding_sequences
         open_writers = [(write, out) for write, out in zip(writers, handles, strict=True) if out]
-        blocks = _reporting(genome_parts(genome, circular, soft_masking), progress)
+        blocks = summary.reading(genome_parts(genome, circular, soft_masking), progress)
         batches = _annotate(source, blocks, finder, used, meta)
-        first = list(islice(batches, 1))  # bad input mostly shows before a pipe gets a header
+        # Bad input mostly shows in the first batch, before a pipe gets the header.
+        batches = chain(list(islice(batches, 1)), batches)
         if handles[0] and output_format == "gff":
             handles[0].write(GFF3_HEADER)
-        for found in chain(first, batches):
+        for found in batches:
             for contig in found.contigs:
                 summary.add(contig)
                 for write, out in open_writers:
                     write(out, contig)
+                if not keep:
+                    contig.genes.clear()  # they point back to it, and would keep its block alive
             used = found.model
             kept += found.contigs * keep
         if model_out:

@@ -16,6 +16,7 @@ from profhmm.formats.fasta import read_fasta
 from profhmm.formats.files import InputFile
 from profhmm.genes.contigs import Contigs
 
+_BLOCK_BYTES = 1 << 24  # so that the contigs of each GC level fill a batch
 # As NCBI, Unicycler, Flye, Canu and metaMDBG mark a header.
 _CIRCULAR = re.compile(rb"topology=circular|circular[=:] ?(?:true|yes|y)\b", re.IGNORECASE)
 
@@ -36,11 +37,11 @@ def _marked_circular(block: SequenceBlock) -> np.ndarray:
 def _file_parts(path: Any) -> Iterator[Part]:
     with InputFile(path) as file:
         if genbank.is_genbank(file.head):
-            for block, records in genbank.read_genbank(file):
+            for block, records in genbank.read_genbank(file, _BLOCK_BYTES):
                 circular = np.array([record.circular for record in records])
                 yield Part(Contigs(block, circular), file.fraction_read, records)
         else:
-            for block in read_fasta(file):
+            for block in read_fasta(file, _BLOCK_BYTES):
                 yield Part(Contigs(block, _marked_circular(block)), file.fraction_read, [])
 
 
@@ -52,7 +53,7 @@ def _record_parts(records: Any) -> Iterator[Part]:
             topologies.append(getattr(record, "annotations", {}).get("topology") == "circular")
             yield record
 
-    for block, _ in sequence_blocks(noted()):
+    for block, _ in sequence_blocks(noted(), _BLOCK_BYTES):
         circular = _marked_circular(block) | topologies
         topologies.clear()
         yield Part(Contigs(block, circular), None, [])
@@ -70,11 +71,12 @@ def genome_parts(
             raise InputError(
                 f"{block.source}: these are proteins, and genes are found in DNA; give a genome"
             )
-        for name in map(block.name, range(len(block))):
+        contigs = Contigs(block, part.contigs.circular | circular, soft_masking)
+        for name, _ in contigs.titles:
             if hash(name) in seen:
                 raise InputError(
                     f"{block.source}, record {name}: an earlier contig has the same name, "
                     "so their genes could not be told apart; rename one"
                 )
             seen.add(hash(name))
-        yield part._replace(contigs=Contigs(block, part.contigs.circular | circular, soft_masking))
+        yield part._replace(contigs=contigs)

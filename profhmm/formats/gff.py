@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from typing import TextIO
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from profhmm.core.errors import InputError
 from profhmm.formats.files import InputFile
@@ -12,6 +12,7 @@ from profhmm.genes.results import Contig, Exon, Gene, Transcript
 GFF3_HEADER = "##gff-version 3\n"
 _SOURCE = "profhmm"
 _STRANDS = {1: "+", -1: "-"}
+_OUTSIDE_SEQID = re.compile(r"[^a-zA-Z0-9.:^*$@!+_?|-]")
 _RESERVED = re.compile(r"[\x00-\x20\x7f%;=&,\"]")
 _TRANSCRIPT_KEYS = [
     re.compile(pattern)
@@ -24,12 +25,16 @@ _TRANSCRIPT_KEYS = [
 ]
 
 
+def _percent_encoded(match: re.Match[str]) -> str:
+    return "".join(f"%{byte:02X}" for byte in match[0].encode())
+
+
 def escape_seqid(name: str) -> str:
-    return quote(name, safe=".:^*$@!+_?-|").replace("~", "%7E")
+    return _OUTSIDE_SEQID.sub(_percent_encoded, name)
 
 
 def escape_value(text: str) -> str:
-    return _RESERVED.sub(lambda match: f"%{ord(match[0]):02X}", text)
+    return _RESERVED.sub(_percent_encoded, text)
 
 
 def gene_attributes(gene: Gene) -> str:

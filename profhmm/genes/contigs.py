@@ -44,12 +44,19 @@ class Contigs:
 
     @classmethod
     def join(cls, source: str, parts: list["Contigs"]) -> "Contigs":
+        if len(parts) == 1:
+            return parts[0]
         circular = np.concatenate([np.zeros(0, np.bool_), *(part.circular for part in parts)])
         block = SequenceBlock.join(source, (part.block for part in parts))
         return cls(block, circular, all(part.soft_masking for part in parts))
 
     def __len__(self) -> int:
         return len(self.block)
+
+    @lazy
+    def titles(self) -> list[tuple[str, str]]:
+        """Each contig's name and description."""
+        return list(map(self.block.name_and_description, range(len(self))))
 
     @lazy
     def bases(self) -> np.ndarray:
@@ -91,7 +98,7 @@ class Contigs:
 
     def result(self, contig: int, genetic_code: int, has_introns: bool = False) -> Contig:
         """The contig as it is reported, so far without genes."""
-        name, description = self.block.name_and_description(contig)
+        name, description = self.titles[contig]
         circular = bool(self.circular[contig])
         return Contig(name, description, self.sequence(contig), circular, genetic_code, has_introns)
 

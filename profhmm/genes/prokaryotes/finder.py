@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from profhmm.core.genetic_codes import CODONS, genetic_code
-from profhmm.core.threads import ordered_map
+from profhmm.core.threads import ordered_map, thread_count
 from profhmm.genes.contigs import WINDOW, Contigs, batches
 from profhmm.genes.prokaryotes.builtin import BACTERIAL_CODE, TOP_LEVEL, BuiltinModels, gc_level
 from profhmm.genes.prokaryotes.candidates import Batch
@@ -27,6 +27,7 @@ log = logging.getLogger("profhmm")
 MYCOPLASMA_CODE = 4
 MIN_TRAINING_BASES = 100_000
 _MIN_BASES_ALONE = 200_000  # a contig among many must be longer, to be worth the time
+_MAX_STREAMING_THREADS = 8  # more would only wait for the interpreter, holding blocks in memory
 _CORE, _MARGIN = 600_000, 10_000
 _SAMPLES, _SAMPLE_BASES = 40, 4000  # stretches that vote on the genetic code
 _CODE_EVIDENCE = 4.0  # nats by which a stretch must favour code 4
@@ -89,7 +90,8 @@ class Finder(NamedTuple):
         """`each_alone` for whole blocks, where the threads need not wait at the end of each."""
         jobs = ((job, len(x)) for x in blocks for job in self._jobs(x, np.arange(len(x))))
         results: dict[int, Contig] = {}
-        for found, size in ordered_map(lambda work: (work[0](), work[1]), jobs, self.cpu):
+        threads = min(thread_count(self.cpu), _MAX_STREAMING_THREADS)
+        for found, size in ordered_map(lambda work: (work[0](), work[1]), jobs, threads):
             results |= found
             if len(results) == size:
                 yield [results.pop(index) for index in range(size)]
