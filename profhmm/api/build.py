@@ -44,7 +44,8 @@ def _from_biopython(given: Any) -> Alignment:
 
 
 def default_name(path: FilePath) -> str:
-    return "profile" if path == "-" else "_".join(file_stem(path).split())
+    is_pipe = path == "-" or os.fspath(path).startswith("/dev/")
+    return "profile" if is_pipe else "_".join(file_stem(path).split())
 
 
 def named_alignments(

@@ -118,6 +118,8 @@ def _file_loaders(
     if file.head.lstrip().startswith(b"<"):
         raise InputError(f"{file.name}: this is a web page, not a query; download the file again")
     found = None if format or is_profile_file(file) else alignment_format(file.head)
+    if found == "fasta":
+        file.look_at_all()
     if format == "fasta" or (found and is_gapless_fasta(file.head)):
         yield from _sequence_loaders(read_fasta(file), file.name, targets)
     elif found or format not in (None, "hmm"):

@@ -45,7 +45,7 @@ class _Writer(NamedTuple):
     out: TextIO | None
     header: str
     lines: Callable[[Report], Iterable[str]]
-    footer: str = ""
+    footer: str = ""  # only HMMER's layouts have one
 
 
 def _main_writer(result: SearchResult, out: TextIO | None, layout: Layout, program: str) -> _Writer:
@@ -92,7 +92,8 @@ def write_result(result: SearchResult, handles: list[TextIO | None], layout: Lay
     saved = False
     for report in result.reports() if any(handles) else ():
         for handle, writer in wanted:
-            handle.writelines(writer.lines(report))
+            for part in hmmer_tables.as_hmmer_reports(report, scan) if writer.footer else [report]:
+                handle.writelines(writer.lines(part))
         if members and (rows := included_members(report.hits)):
             if saved and layout.members_format != "stockholm":
                 raise OptionError("several queries have hits, which A3M cannot hold; use Stockholm")

@@ -49,7 +49,7 @@ def _check_cutoffs(queries: Queries, tag: str, known: list[str]) -> None:
 
 def _is_long_job(targets: Sequences) -> bool:
     """Whether a skim of the library costs little beside the search."""
-    is_file = isinstance(targets, str | os.PathLike) and Path(targets).is_file()
+    is_file = isinstance(targets, str | os.PathLike) and os.path.isfile(targets)
     return is_file and Path(targets).stat().st_size > 1 << 22  # type: ignore[arg-type]
 
 
@@ -134,8 +134,6 @@ def search(
     if (scan or select) and (rounds > 1 or save_profiles):
         raise OptionError("-N and --save-profiles go with no --scan, --best or overlap resolution")
     paths = [path for path in (queries, targets) if isinstance(path, str | os.PathLike)]
-    if paths.count("-") > 1:
-        raise OptionError("queries and targets are both standard input; give one as a file")
     outputs = output, tblout, domtblout, members, save_profiles
     check_distinct(outputs, [*paths, pfam_dat])
 

@@ -4,6 +4,7 @@ A command's module imports the library inside its function, so that `--help` sta
 """
 
 import gc
+import io
 import logging
 import os
 import signal
@@ -101,7 +102,10 @@ def run() -> None:
     """`main` as a process of its own."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # --cpu counts all threads
     gc.set_threshold(200_000)  # importing Numba makes many objects and little garbage
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(KILLED_BY + number))
+    sys.stderr = sys.stderr or io.StringIO()  # it is None after `2>&-`
+    for stop in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup
+            signal.signal(stop, lambda number, _: sys.exit(KILLED_BY + number))
     status = main()
     try:
         sys.stdout.flush()

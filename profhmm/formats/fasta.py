@@ -120,6 +120,8 @@ def parse_fasta(source: str, chunk: bytes, lines_before: int = 0) -> tuple[Seque
 
 def read_fasta(file: InputFile, chunk_bytes: int = CHUNK_BYTES) -> Iterator[SequenceBlock]:
     """Stream the records in blocks of about `chunk_bytes` of text. No block is empty."""
+    if b">" not in file.head:  # say what is wrong before a huge file is read in search of a record
+        parse_fasta(file.name, file.head[: file.head.rfind(b"\n") + 1] or file.head)
     lines_before = 0
     for chunk in file.chunks(b">", chunk_bytes):
         block, lines = parse_fasta(file.name, chunk, lines_before)

@@ -5,7 +5,7 @@ import os
 import sys
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -81,6 +81,10 @@ class InputFile:
         """The first 64 kB, for telling formats apart before reading starts."""
         return self._ahead
 
+    def look_at_all(self) -> None:
+        """Make `head` the whole file, where its start does not tell enough."""
+        self._ahead = b"".join(self.chunks())
+
     @property
     def fraction_read(self) -> float | None:
         return self._raw.tell() / self._size if self._size else None
@@ -110,6 +114,9 @@ class InputFile:
 
 def check_distinct(outputs: Iterable[FilePath | None], inputs: Iterable[FilePath | None]) -> None:
     """Refuse an output that would overwrite an input or another output."""
+    inputs = list(inputs)
+    if inputs.count(STANDARD_STREAM) > 1:
+        raise OptionError("two inputs are standard input; give one as a file")
     files = ("/dev/stdin" if path == STANDARD_STREAM else path for path in inputs if path)
     taken, outputs = {Path(file).resolve(): "an input" for file in files}, list(outputs)
     if outputs.count(STANDARD_STREAM) > 1:
@@ -127,7 +134,7 @@ def _is_stream(path: FilePath) -> bool:
     if path == STANDARD_STREAM or os.fspath(path).startswith(("/dev/fd/", "/dev/std")):
         return True
     # A name that ends in a slash is a folder, which fails to open as it should.
-    return os.fspath(path).endswith("/") or (Path(path).exists() and not Path(path).is_file())
+    return os.fspath(path).endswith("/") or (os.path.exists(path) and not os.path.isfile(path))
 
 
 class _OutputFile(io.FileIO):
@@ -161,7 +168,9 @@ def _text_writer(path: FilePath, written: FilePath | int) -> Iterator[TextIO]:
     compression = Path(path).suffix[1:] if Path(path).suffix in COMPRESSION_SUFFIXES else None
     with (
         io.BufferedWriter(raw, 1 << 16) as buffered,
-        xopen(buffered, "wt", threads=0, newline="\n", format=compression) as stream,
+        xopen(
+            buffered, "wt", threads=0, newline="\n", errors="replace", format=compression
+        ) as stream,
     ):
         yield stream
 
@@ -186,17 +195,22 @@ def open_outputs(*paths: FilePath | None) -> Iterator[list[TextIO | None]]:
                     written = os.dup(1)
                 elif not _is_stream(path):
                     final = Path(path).resolve()
+                    if os.path.exists(final) and not os.access(final, os.W_OK):
+                        raise ProfhmmError(f"{path}: it is write-protected; choose another name")
                     written = final.with_name(f".profhmm-{os.urandom(6).hex()}")
                     unfinished[written] = final
                 handles.append(stack.enter_context(_text_writer(path, written)))
             yield handles
         for written, final in unfinished.items():
-            if final.exists():
-                written.chmod(final.stat().st_mode)
-            written.replace(final)
+            try:
+                if final.exists():
+                    written.chmod(final.stat().st_mode)
+                written.replace(final)
+            except OSError as error:
+                raise _cannot_write(final, error) from None
     finally:
         for written in unfinished:
-            if written.exists():
+            with suppress(OSError):
                 written.unlink()
 
 

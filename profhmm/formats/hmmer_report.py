@@ -86,13 +86,13 @@ def _alignment(hit: Hit, domain: Domain, lines: DomainAlignment, style: Style) -
     digits = len(str(max(domain.hmm_to, domain.ali_from, domain.ali_to)))
     room = max(40, _WIDTH - name_width - 2 * digits - 5) if style.wrap else len(lines.target)
     margin, direction = " " * (name_width + digits + 4), -1 if hit.strand == "-" else 1
-    node, place, step = domain.hmm_from, domain.ali_from, direction * (3 if hit.orf else 1)
+    node, place = domain.hmm_from, domain.ali_from
     for start in range(0, len(lines.target), room):
         top, midline, bottom, confidence, reference, structure = (
             line[start : start + room] for line in lines
         )
         nodes, residues = len(top) - top.count("."), len(bottom) - bottom.count("-")
-        ends = (place, place + residues * step - direction) if residues else ("-", "-")
+        ends = (place, place + (residues - 1) * direction) if residues else ("-", "-")
         yield from (
             f"{margin}{marks} {tag}\n"
             for marks, tag in ((structure, "CS"), (reference, "RF"))
@@ -102,7 +102,7 @@ def _alignment(hit: Hit, domain: Domain, lines: DomainAlignment, style: Style) -
         yield f"{margin}{midline}\n"
         yield f"  {names[1]:>{name_width}} {ends[0]:>{digits}} {bottom} {ends[1]:<{digits}}\n"
         yield f"{margin}{confidence} PP\n\n"
-        node, place = node + nodes, place + residues * step
+        node, place = node + nodes, place + residues * direction
 
 
 def _domains(hit: Hit, style: Style) -> Iterator[str]:

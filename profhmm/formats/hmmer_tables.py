@@ -1,11 +1,14 @@
 """HMMER's --tblout and --domtblout, as its User's Guide specifies them."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from itertools import groupby
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from profhmm import __version__
-from profhmm.search.hits import Hit, Report
+from profhmm.search.hits import Domain, Hit, Report
 
+_ORF = attrgetter("orf")
 # Heading and width of each column; a negative width aligns to the left.
 _NAMES = "target name:-20,accession:-10,query name:-20,accession:-10,"
 _SCORES = "E-value:9,score:6,bias:5,"
@@ -58,10 +61,42 @@ class Subject(NamedTuple):
     length: int
 
 
+def _in_orf(hit: Hit) -> Hit:
+    """A hit on DNA as one on its ORF's protein, which is named for its place."""
+    assert hit.orf
+    (first, last), step = hit.orf, -3 if hit.strand == "-" else 3
+
+    def in_residues(domain: Domain) -> Domain:
+        ends = ("ali_from", "ali_to", "env_from", "env_to")
+        places: dict[str, Any] = {end: (getattr(domain, end) - first) // step + 1 for end in ends}
+        return domain._replace(**places)
+
+    return hit._replace(
+        target=f"{hit.target}/{first}-{last}",
+        target_length=(last - first) // step + 1,
+        strand="",
+        domains=list(map(in_residues, hit.domains)),
+        best_domain=in_residues(hit.best_domain),
+    )
+
+
+def as_hmmer_reports(report: Report, scan: bool) -> list[Report]:
+    """HMMER's layouts know no translation, so in them each ORF is a protein of its own."""
+    if not (report.hits and report.hits[0].orf):
+        return [report]
+    hits = list(map(_in_orf, report.hits))
+    if not scan:
+        return [report._replace(hits=hits)]
+    by_orf = (list(group) for _, group in groupby(sorted(hits, key=_ORF), _ORF))
+    return [
+        report._replace(name=own[0].target, length=own[0].target_length, hits=own) for own in by_orf
+    ]
+
+
 def sequence_name(hit: Hit) -> str:
-    """Each ORF or locus needs a name of its own, since readers take one hit for each name."""
-    span = (hit.best_domain.ali_from, hit.best_domain.ali_to) if hit.profile.max_length else hit.orf
-    return f"{hit.target}/{span[0]}-{span[1]}" if span else hit.target
+    """Each locus needs a name of its own, since readers take one hit for each name."""
+    best = hit.best_domain
+    return f"{hit.target}/{best.ali_from}-{best.ali_to}" if hit.profile.max_length else hit.target
 
 
 def subject(hit: Hit, scan: bool) -> Subject:

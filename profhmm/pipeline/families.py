@@ -34,6 +34,7 @@ def _profiles_of(path: str, cpu: int | None) -> Iterator[tuple[Profile, Curve | 
             yield profile, None
     except RaggedError:
         with InputFile(path) as file:
+            file.look_at_all()
             if not is_gapless_fasta(file.head):
                 raise
         from profhmm.pipeline.learning import trained

@@ -118,6 +118,22 @@ def test_protein_profiles_on_dna(genome):
             assert (domain.ali_from < domain.ali_to) == (hit.strand == "+")
 
 
+@pytest.mark.parametrize("scan", [False, True])
+def test_hmmers_layouts_show_each_orf_as_a_protein(genome, tmp_path, scan):
+    text, table = tmp_path / "text", tmp_path / "table"
+    options = {"output": text, "format": "hmmer", "tblout": table, "scan": scan, "cut_ga": True}
+    hits = profhmm.search(PFAM, as_records(genome), **options)
+    assert sum(map(len, SearchIO.parse(table, "hmmer3-tab"))) == len(hits)
+    hsps = [hsp for query in SearchIO.parse(text, "hmmer3-text") for hsp in query.hsps]
+    assert len(hsps) == sum(len(hit.domains) for hit in hits) > 20
+    for hsp in hsps:
+        row, (start, end) = (hsp.query, hsp.query_range) if scan else (hsp.hit, hsp.hit_range)
+        first, last = map(int, row.id.split("/")[1].split("-"))
+        orf = Seq(genome[min(first, last) - 1 : max(first, last)])
+        protein = (orf if first < last else orf.reverse_complement()).translate()
+        assert row.seq.replace("-", "").upper() == protein[start:end]
+
+
 def test_a_primer_is_dna_when_the_targets_are_and_an_empty_query_is_skipped(genome):
     queries = as_records("", genome[500:519])
     (report,) = profhmm.search(queries, as_records(genome[:2000]), max=True).reports()
