@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 
 from profhmm.core.alphabets import Alphabet
 from profhmm.core.errors import InputError
@@ -65,7 +65,9 @@ class Library:
             raise InputError(f"{source}: there is no query; give profiles, alignments or sequences")
         self.alphabet: Alphabet = first[0].alphabet
         self.first_name, self.first_nodes = first[0].name, sum(p.length for p in first)
-        self._unread = chain([(lambda: first, fraction)], rest)
+        second = list(islice(rest, 1))
+        self.has_several = len(first) > 1 or bool(second)
+        self._unread = chain(iter([(lambda: first, fraction), *second]), rest)
         self._shelves: list[_Shelf] = []
         self._leases: list[Callable[[], Lease]] = []
         self._spool = Spool()

@@ -15,9 +15,9 @@ from profhmm.search.domains.envelopes import (
     code_averaging,
     find_envelopes,
 )
-from profhmm.search.filters.cascade import filter_bars, filter_pairs
+from profhmm.search.filters.cascade import filter_bars
 from profhmm.search.filters.forward import forward_scores
-from profhmm.search.filters.windows import seed_windows
+from profhmm.search.filters.windows import passing_windows
 from profhmm.search.findings import DOMAIN, HIT, Findings, gather
 from profhmm.search.group import ProfileGroup
 from profhmm.search.pairs import Pairs
@@ -95,7 +95,7 @@ def search_loci(
     """The loci that start in a slice and score their profile's `least_bits`."""
     targets = piece.targets
     residues, bars = targets.residues, filter_bars(group, settings.filters)
-    windows, needed = filter_pairs(group, residues, *seed_windows(group, piece, bars), bars)
+    windows, needed = passing_windows(group, piece, bars)
     if not (found := find_envelopes(group.local, residues, windows, needed)):
         return None
     envelopes = found.stretches

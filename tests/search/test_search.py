@@ -136,7 +136,7 @@ def test_hmmers_layouts_show_each_orf_as_a_protein(genome, tmp_path, scan):
 
 def test_a_primer_is_dna_when_the_targets_are_and_an_empty_query_is_skipped(genome):
     queries = as_records("", genome[500:519])
-    (report,) = profhmm.search(queries, as_records(genome[:2000]), max=True).reports()
+    (report,) = profhmm.search(queries, as_records(genome[:2000])).reports()
     best = report.hits[0]
     assert (report.name, best.orf, best.best_domain[6:8]) == ("s1", None, (501, 519))
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from profhmm.core.sequences import offsets
-from profhmm.search.filters.cascade import Bars
+from profhmm.search.filters.cascade import Bars, filter_pairs
 from profhmm.search.filters.ungapped import best_segments
 from profhmm.search.group import ProfileGroup
 from profhmm.search.pairs import Pairs
@@ -21,18 +21,20 @@ def _tiles(starts: np.ndarray, stops: np.ndarray, size: int) -> tuple[np.ndarray
     return owners, starts[owners] + (np.arange(owners.size) - offsets(counts)[owners]) * size
 
 
-def _merged(windows: Pairs, segments: np.ndarray) -> tuple[Pairs, np.ndarray]:
-    order = np.lexsort((windows.starts, windows.profiles))
-    (profiles, starts, stops), segments = windows.take(order), segments[order]
-    apart = profiles << 40  # puts each profile's windows beyond those of the one before
+def _merged(windows: Pairs, segments: np.ndarray, kin: np.ndarray) -> tuple[Pairs, np.ndarray]:
+    """Join the windows of one profile and kin that overlap, and keep their best segment."""
+    order = np.lexsort((windows.starts, kin, windows.profiles))
+    (profiles, starts, stops), segments, kin = windows.take(order), segments[order], kin[order]
     opens = np.ones(profiles.size, bool)
+    opens[1:] = (profiles[1:] != profiles[:-1]) | (kin[1:] != kin[:-1])
+    apart = np.cumsum(opens) * (stops.max(initial=0) + 1)  # puts each set beyond the one before
     opens[1:] = (starts + apart)[1:] >= np.maximum.accumulate(stops + apart)[:-1]
     firsts = np.flatnonzero(opens)
     merged = Pairs(profiles[firsts], starts[firsts], np.maximum.reduceat(stops, firsts))
     return merged, np.maximum.reduceat(segments, firsts)
 
 
-def seed_windows(group: ProfileGroup, piece: Slice, bars: Bars) -> tuple[Pairs, np.ndarray]:
+def _seed_windows(group: ProfileGroup, piece: Slice, bars: Bars) -> tuple[Pairs, np.ndarray]:
     """Windows that cover each locus that starts in the slice, and their best segments."""
     targets = piece.targets
     residues, reach = targets.residues, group.max_lengths
@@ -64,4 +66,17 @@ def seed_windows(group: ProfileGroup, piece: Slice, bars: Bars) -> tuple[Pairs, 
     )
     seeded = segments >= needed[profiles]
     seeded &= (stops > piece.start - reach[profiles]) & (starts < piece.stop + reach[profiles])
-    return _merged(windows.take(seeded), segments[seeded])
+    # In biased DNA seeds are everywhere; one long window would pass all of it for one true locus.
+    cells = (starts - edges[strands]) // np.maximum(reach[profiles], _TILE)
+    return _merged(windows.take(seeded), segments[seeded], cells[seeded])
+
+
+def passing_windows(group: ProfileGroup, piece: Slice, bars: Bars) -> tuple[Pairs, np.ndarray]:
+    """The windows that pass the filters, joined, and the Forward score that each needs."""
+    # A tile makes a short profile's window longer than it needs, which must not count against it.
+    credit = np.log(np.maximum((_SMALL_TILE + _OVERLAP) / group.max_lengths, 1))
+    lenient = Bars._make([*(bar - credit for bar in bars[:4]), *bars[4:]])
+    residues = piece.targets.residues
+    windows, _ = filter_pairs(group, residues, *_seed_windows(group, piece, bars), lenient)
+    certain = np.full(windows.profiles.size, 255)  # a segment that needs no second look
+    return filter_pairs(group, residues, *_merged(windows, certain, certain), lenient)
