@@ -12,7 +12,7 @@ from profhmm.core.alphabets import Alphabet, guess_alphabet
 from profhmm.core.errors import InputError, OptionError
 from profhmm.core.sequences import SequenceBlock
 from profhmm.core.threads import Progress, no_progress
-from profhmm.formats.alignments import check_format, write_alignment
+from profhmm.formats.alignments import output_format, write_alignment
 from profhmm.formats.files import FilePath, InputFile, check_distinct, open_outputs
 from profhmm.formats.hmmer import read_profiles
 from profhmm.profile.align import accurate_paths, check_cells, viterbi_paths
@@ -69,7 +69,7 @@ def align(
     sequences: Sequences,
     *,
     output: FilePath | None = None,
-    outformat: str = "stockholm",
+    outformat: str | None = None,
     trim: bool = False,
     viterbi: bool = False,
     cpu: int | None = None,
@@ -79,9 +79,10 @@ def align(
 
     Each takes the path of maximum expected accuracy, or with `viterbi` the likeliest path. `trim`
     leaves out the residues before and after the domain. Posterior probabilities come with
-    expected-accuracy alignments in the default format, the only one that holds them.
+    expected-accuracy alignments in Stockholm, the only format that holds them. It is the default
+    unless `outformat` or the name of `output` says otherwise.
     """
-    check_format(outformat)
+    outformat = output_format(outformat, output, "stockholm")
     check_distinct([output], [s for s in (profile, sequences) if isinstance(s, str | os.PathLike)])
     with open_outputs(output) as (out,):
         model, block = one_profile(profile), family_sequences(sequences)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, TextIO
 
-from profhmm.core.errors import OptionError
 from profhmm.formats import hit_table, hmmer_report, hmmer_tables
 from profhmm.formats.alignments import write_alignment
 from profhmm.search.hits import Hit, Report
@@ -89,15 +88,12 @@ def write_result(result: SearchResult, handles: list[TextIO | None], layout: Lay
     wanted = [(writer.out, writer) for writer in writers if writer.out]
     for handle, writer in wanted:
         handle.write(writer.header)
-    saved = False
     for report in result.reports() if any(handles) else ():
         for handle, writer in wanted:
             for part in hmmer_tables.as_hmmer_reports(report, scan) if writer.footer else [report]:
                 handle.writelines(writer.lines(part))
         if members and (rows := included_members(report.hits)):
-            if saved and layout.members_format != "stockholm":
-                raise OptionError("several queries have hits, which A3M cannot hold; use Stockholm")
-            alignment, saved = member_alignment(report.hits[0].profile, rows), True
+            alignment = member_alignment(report.hits[0].profile, rows)
             write_alignment(members, alignment, layout.members_format)
     for handle, writer in wanted:
         handle.write(writer.footer)

@@ -14,6 +14,7 @@ from profhmm.api.search_options import check_positive, selection, threshold_rule
 from profhmm.core.alphabets import guess_alphabet
 from profhmm.core.errors import InputError, OptionError
 from profhmm.core.threads import Progress, no_progress
+from profhmm.formats.alignments import output_format
 from profhmm.formats.files import FilePath, InputFile, check_distinct, open_outputs
 from profhmm.formats.hmmer import names_without_cutoff, write_profile
 from profhmm.search.ranking import Outcome
@@ -117,15 +118,9 @@ def search(
     """
     check_positive(E=E, domE=domE, incE=incE, incdomE=incdomE, Z=Z, domZ=domZ)
     check_positive(F1=F1, F2=F2, F3=F3, max_hits=max_hits, rounds=rounds)
-    members_format = members_format or (
-        "a3m" if ".a3m" in Path(members or "").suffixes else "stockholm"
-    )
-    for name, value, known in (
-        ("format", format, FORMATS),
-        ("members_format", members_format, ("stockholm", "a3m")),
-    ):
-        if value not in known:
-            raise OptionError(f"{name} is {value!r}; expected one of {', '.join(known)}")
+    members_format = output_format(members_format, members, "stockholm")
+    if format not in FORMATS:
+        raise OptionError(f"format is {format!r}; expected one of {', '.join(FORMATS)}")
     if max and (F1 or F2 or F3 or fast):
         raise OptionError("max turns the filters off; drop it, or fast, F1, F2 and F3")
     select = selection(best, resolve_overlaps, pfam_dat)
@@ -158,6 +153,8 @@ def search(
         library = stack.enter_context(open_queries(queries, qformat, alphabet))
         if (scan or fast) and library.alphabet.is_nucleic:
             raise OptionError("--scan and --fast take protein profiles; drop them for these")
+        if members and members_format != "stockholm" and library.has_several:
+            raise OptionError(f"-A as {members_format} holds one query's hits; use Stockholm")
         if tags and _is_long_job(targets):
             _check_cutoffs(queries, tags[0], [])
         try:

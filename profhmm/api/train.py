@@ -13,7 +13,7 @@ from profhmm.core.alphabets import ALPHABETS, Alphabet, guess_alphabet
 from profhmm.core.errors import OptionError
 from profhmm.core.sequences import SequenceBlock
 from profhmm.core.threads import Progress, no_progress
-from profhmm.formats.alignments import check_format, write_alignment
+from profhmm.formats.alignments import output_format, write_alignment
 from profhmm.formats.files import FilePath, check_distinct, open_outputs
 from profhmm.formats.history import write_history
 from profhmm.formats.hmmer import write_profile
@@ -58,7 +58,7 @@ def train(
     init: FilePath | Profile | None = None,
     output: FilePath | None = None,
     alignment: FilePath | None = None,
-    outformat: str = "afa",
+    outformat: str | None = None,
     history: FilePath | None = None,
     name: str | None = None,
     alphabet: str | None = None,
@@ -78,7 +78,7 @@ def train(
     `build`, and `seed` picks the samples of a large family.
     """
     settings = TrainSettings(keep_length, max_iterations, tolerance, ere, seed)
-    check_format(outformat)
+    outformat = output_format(outformat, alignment, "afa")
     check_name_and_alphabet(name, alphabet)
     if keep_length and init is None:
         raise OptionError("there is no length to keep without a profile; give one with --init")

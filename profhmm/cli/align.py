@@ -12,8 +12,12 @@ def align(
     sequences: Annotated[str, Argument(metavar="SEQUENCES", help="FASTA.")],
     output: Output = "-",
     outformat: Annotated[
-        str, Option(metavar="FORMAT", help="stockholm, afa, a2m, a3m or clustal.")
-    ] = "stockholm",
+        str | None,
+        Option(
+            metavar="FORMAT",
+            help="stockholm, afa, a2m, a3m or clustal. [default: by suffix, or stockholm]",
+        ),
+    ] = None,
     trim: Annotated[
         bool, Option("--trim", help="Leave out the residues before and after the domain.")
     ] = False,
@@ -30,7 +34,7 @@ def align(
             profile,
             sequences,
             output=output,
-            outformat=outformat.lower(),
+            outformat=outformat,
             trim=trim,
             viterbi=viterbi,
             cpu=cpu,

@@ -9,7 +9,7 @@ from typer import Option
 
 Cpu = Annotated[
     int | None,
-    Option("--cpu", min=1, metavar="N", help="Threads in all. [default: the CPUs available]"),
+    Option("--cpu", metavar="N", help="Threads in all. [default: the CPUs available]"),
 ]
 Output = Annotated[
     str, Option("-o", "--output", metavar="FILE", help="Where results go; - is standard output.")

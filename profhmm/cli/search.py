@@ -31,7 +31,8 @@ def search(
         str | None, _value("-A", "FILE", "Save the alignment of the included domains.")
     ] = None,
     members_format: Annotated[
-        str | None, _value("--Aformat", "NAME", "stockholm or a3m. [default: by the file's name]")
+        str | None,
+        _value("--Aformat", "NAME", "As align's --outformat. [default: by the file's name]"),
     ] = None,
     alignments: Annotated[
         bool | None,

@@ -18,8 +18,11 @@ def train(
         str | None, Option(metavar="FILE", help="Write the multiple alignment here.")
     ] = None,
     outformat: Annotated[
-        str, Option(metavar="FORMAT", help="Of the alignment: afa, stockholm, a2m, a3m or clustal.")
-    ] = "afa",
+        str | None,
+        Option(
+            metavar="FORMAT", help="Of the alignment, as for align. [default: by suffix, or afa]"
+        ),
+    ] = None,
     history: Annotated[
         str | None, Option(metavar="FILE", help="Write a table of each iteration's likelihood.")
     ] = None,
@@ -55,7 +58,7 @@ def train(
             init=init,
             output=output,
             alignment=alignment,
-            outformat=outformat.lower(),
+            outformat=outformat,
             history=history,
             name=name,
             alphabet=chosen_alphabet(amino, dna, rna),

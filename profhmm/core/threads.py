@@ -43,9 +43,9 @@ def thread_count(cpu: int | None) -> int:
             if hasattr(os, "sched_getaffinity")
             else os.cpu_count() or 1
         )
-    if cpu < 1:
+    if cpu < 0:
         raise OptionError(f"cpu is {cpu}; expected 1 or more")
-    return cpu
+    return max(cpu, 1)  # to HMMER, 0 means no parallel work
 
 
 def ordered_map(

@@ -61,6 +61,17 @@ def _stop(snakemake: subprocess.Popen[str], on_cluster: bool) -> None:
     snakemake.kill()
 
 
+def _cache_variables(work: Path) -> dict[str, str]:
+    """Snakemake fails without a writable cache folder, which it looks for in the home."""
+    try:
+        folder = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser()
+        folder.mkdir(parents=True, exist_ok=True)
+        usable = os.access(folder, os.W_OK)
+    except (OSError, RuntimeError):
+        usable = False
+    return {} if usable else {"XDG_CACHE_HOME": str(work / "cache")}
+
+
 def _snakemake(
     arguments: list[str], results: Path, lock: int, on_cluster: bool, progress: Progress
 ) -> int:
@@ -69,6 +80,7 @@ def _snakemake(
         subprocess.Popen(
             [sys.executable, "-m", "snakemake", *arguments],
             cwd=results,
+            env=os.environ | _cache_variables(results / WORK),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

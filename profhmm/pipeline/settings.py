@@ -59,11 +59,13 @@ def _validated(values: Mapping[str, Any], schema: str, place: str) -> dict[str, 
 def _existing(path: FilePath, place: str, folder: Path | None = None) -> str:
     """The absolute path. Links stay as they are, since a file's name names its sample."""
     given = Path(path).expanduser()
-    found = next((p for p in ((folder or Path()) / given, given) if p.exists()), None)
+    found = next((p for p in ((folder or Path()) / given, given) if os.path.exists(p)), None)
     if found is None:
         raise InputError(f"{place}: there is no file {path}; check the path")
     if not (found.is_file() or found.is_dir()):
         raise InputError(f"{place}: {path} is a pipe or a device; give a file that jobs can reread")
+    if re.search("[\ud800-\udfff]", str(found.absolute())):
+        raise InputError(f"{place}: the name of {path} is not UTF-8; rename it")
     if re.search(r"[{}]", absolute := str(found.absolute())):
         raise InputError(
             f"{place}: Snakemake takes the braces in {absolute} for wildcards; rename it"
@@ -104,6 +106,9 @@ def load_settings(config: Mapping[str, Any]) -> dict[str, Any]:
 
 def check_tables(settings: Mapping[str, Any]) -> None:
     """Read the tables once now, so that a fault in one does not wait for the job that needs it."""
+    for path in settings["families"][:100]:  # opening one refuses what is not text
+        with InputFile(path):
+            pass
     for key, read in (("thresholds", read_thresholds), ("pfam_dat", read_clans)):
         if settings[key]:
             with InputFile(settings[key]) as file:
@@ -192,7 +197,7 @@ def _check_not_overwritten(
     inputs += [getattr(sample, column) for sample in samples for column in _PATH_COLUMNS]
     for given in filter(None, inputs):
         if (path := Path(os.path.realpath(given))).is_relative_to(results):
-            top, *rest = path.relative_to(results).parts
+            top, *rest = path.relative_to(results).parts or [WORK]
             if top in _RESERVED or (
                 top in names and rest[:1] in ([], *([f] for f in SAMPLE_FILES))
             ):

@@ -99,6 +99,16 @@ def test_standard_input_may_not_be_the_output(tmp_path):
     assert b"also an input" in run.stderr and file.read_text() == ">s0\nMKVLE\n"
 
 
+def test_an_alignments_format_follows_its_name(cli, tmp_path):
+    profile, sequences = tmp_path / "one.hmm", tmp_path / "some.fa"
+    cli("extract", PFAM, "Response_reg", "-o", profile)
+    cli("sample", profile, "-N", 3, "-o", sequences)
+    for name, start in (("a.afa", ">"), ("a.out", "# STOCKHOLM")):
+        cli("align", profile, sequences, "-o", tmp_path / name)
+        assert (tmp_path / name).read_text().startswith(start)
+    assert "holds one query's hits" in cli("search", PFAM, PROTEINS, "-A", tmp_path / "a.a3m").err
+
+
 def test_a_closed_pipe_ends_quietly():
     command = [*COMMAND, "sample", PFAM, "-N", "100000"]
     with subprocess.Popen(

@@ -9,6 +9,8 @@ from pathlib import Path
 import psutil
 import pytest
 
+from profhmm.native.cache import cache_folder
+
 ROOT = Path(__file__).parents[2]
 LIBRARY, SAMPLES = ROOT / "data/families/pfam.hmm.xz", ROOT / "data/samples"
 
@@ -42,6 +44,14 @@ def test_a_killed_run_resumes_and_a_new_sample_disturbs_no_other(tmp_path):
     for name in ("hits.tsv", "annotation.gff", "proteins.faa"):
         assert (out / "lambda" / name).read_bytes() == (out / "twin" / name).read_bytes()
     assert "\nHTH_3\t1\t1\n" in (out / "family_counts.tsv").read_text()
+
+
+def test_a_run_needs_no_writable_cache_folder(tmp_path):
+    nowhere = {"XDG_CACHE_HOME": "/dev/null/cache", "PROFHMM_CACHE": str(cache_folder())}
+    subprocess.run(
+        command(tmp_path, SAMPLES / "uniprot.faa.gz"), env=os.environ | nowhere, check=True
+    )
+    assert "Response_reg" in (tmp_path / "uniprot/hits.tsv").read_text()
 
 
 def test_sigterm_ends_the_jobs_too(tmp_path):

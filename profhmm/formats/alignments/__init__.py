@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator
+from pathlib import PurePath
 from typing import TextIO
 
 from profhmm.core.alignments import Alignment
 from profhmm.core.errors import InputError, OptionError
 from profhmm.formats.alignments import blocks, fasta, phylip, stockholm
-from profhmm.formats.files import InputFile
+from profhmm.formats.files import COMPRESSION_SUFFIXES, FilePath, InputFile
 
 _READERS: dict[str, Callable[[str, bytes], Iterator[Alignment]]] = {
     "clustal": blocks.parse_clustal,
@@ -24,6 +25,8 @@ _WRITERS: dict[str, Callable[[TextIO, Alignment], None]] = {
     "clustal": blocks.write_clustal,
 }
 _GAP_IN_A_SEQUENCE = re.compile(rb"^(?![ \t]*[>;#]).*[-.]", re.MULTILINE)
+_FORMAT_OF_SUFFIX = {".sto": "stockholm", ".stk": "stockholm", ".a2m": "a2m", ".a3m": "a3m"}
+_FORMAT_OF_SUFFIX |= dict.fromkeys((".afa", ".fa", ".fasta"), "afa")
 INPUT_FORMATS = ("stockholm", *fasta.FORMATS, *_READERS)
 OUTPUT_FORMATS = tuple(_WRITERS)
 
@@ -46,6 +49,14 @@ def is_gapless_fasta(head: bytes) -> bool:
     return fasta.recognises(head) and not _GAP_IN_A_SEQUENCE.search(head)
 
 
+def output_format(given: str | None, path: FilePath | None, default: str) -> str:
+    """The format that is given, or else the one that the output's name stands for."""
+    suffixes = [s for s in PurePath(path or "").suffixes if s not in COMPRESSION_SUFFIXES]
+    format = (given or _FORMAT_OF_SUFFIX.get("".join(suffixes[-1:]), default)).lower()
+    check_format(format)
+    return format
+
+
 def check_format(format: str, known: tuple[str, ...] = OUTPUT_FORMATS) -> None:
     if format not in known:
         raise OptionError(f"unknown alignment format {format!r}; choose from {', '.join(known)}")
@@ -57,7 +68,7 @@ def read_alignments(file: InputFile, format: str | None = None) -> Iterator[Alig
         raise InputError(f"{file.name}: the file is empty; give an alignment")
     if file.head.lstrip().startswith(b"HMMER"):
         raise InputError(f"{file.name}: this is a profile file; give an alignment here")
-    format = format or alignment_format(file.head)
+    format = format.lower() if format else alignment_format(file.head)
     if format is None:
         start = file.head.lstrip()[:30].partition(b"\n")[0].decode(errors="replace")
         raise InputError(
