@@ -23,10 +23,19 @@ def main() -> None:
     parser.add_argument("--scale", type=int, default=1, help="multiply the size of the inputs")
     parser.add_argument("--repeats", type=int, default=3, help="keep the best of so many runs")
     parser.add_argument("--only", default="", help="run the rows whose name holds this text")
+    parser.add_argument("--no-peers", action="store_true", help="time our searches alone")
+    parser.add_argument("--scratch", type=Path, help="keep the inputs here, for one --scale")
     options = parser.parse_args()
     print("| work | profhmm | peer | its figure | ratio |\n| --- | --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(options.corpus, Path(scratch), options.scale, options.repeats, options.only)
+        bench = Bench(
+            options.corpus,
+            options.scratch or Path(scratch),
+            options.scale,
+            options.repeats,
+            options.only,
+            not options.no_peers,
+        )
         for topic in options.topics or TOPICS:
             import_module(f"benchmarks.{topic}").run(bench)
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +26,9 @@ class Timing(NamedTuple):
     seconds: float
     megabytes: float | None = None  # peak resident memory, of whole processes only
 
+    def __str__(self) -> str:
+        return f"{self.seconds:.3g} s" + (f", {self.megabytes:.0f} MB" if self.megabytes else "")
+
 
 @dataclass
 class Bench:
@@ -34,7 +37,7 @@ class Bench:
     scale: int = 1  # 10 asks for ten times the usual size
     repeats: int = 3
     only: str = ""  # run the rows whose name holds this text
-    ratios: dict[str, float] = field(default_factory=dict)
+    slow_peers: bool = True  # without them, the search rows at ten times the size take minutes
 
     def wants(self, work: str) -> bool:
         return self.only in work
@@ -84,12 +87,8 @@ class Bench:
 
     def compare(self, work: str, ours: Timing, peer: str, theirs: Timing) -> None:
         """Print one row of the speed table."""
-        self.ratios[work] = ratio = theirs.seconds / ours.seconds
-        shown = [
-            f"{t.seconds:.3g} s" + (f", {t.megabytes:.0f} MB" if t.megabytes else "")
-            for t in (ours, theirs)
-        ]
-        print(f"| {work} | {shown[0]} | {peer} | {shown[1]} | {ratio:.1f}x |", flush=True)
+        ratio = theirs.seconds / ours.seconds
+        print(f"| {work} | {ours} | {peer} | {theirs} | {ratio:.1f}x |", flush=True)
 
     def figure(self, work: str, ours: object, peer: str = "", theirs: object = "") -> None:
         """Print a row that is not a ratio of times."""

@@ -4,7 +4,7 @@ import functools
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -84,6 +84,29 @@ def fast(bench: Bench) -> None:
         recall = len(_pairs(bench.scratch / "stdout", (0, 1), 1) & expected) / len(expected)
         work = f"search Pfam x all proteins, --cut_ga {flags}: {recall:.2%} of hits"
         bench.compare(work, ours, "PyHMMER hmmsearch", theirs)
+
+
+def library_call(bench: Bench) -> None:
+    """In one process, so without start-up on either side."""
+    import pyhmmer
+
+    import profhmm
+
+    def theirs(program: Callable[..., Iterable[object]], profiles: Path, targets: Path) -> None:
+        with pyhmmer.plan7.HMMFile(profiles) as file:
+            models = list(file)
+        with pyhmmer.easel.SequenceFile(targets, digital=True, alphabet=models[0].alphabet) as file:
+            list(program(models, file.read_block(), cpus=1))
+
+    for name, program in (
+        ("Pfam x E. coli", pyhmmer.hmmsearch),
+        ("Pkinase x UniProt", pyhmmer.hmmsearch),
+        ("rRNA x B. subtilis", pyhmmer.nhmmer),
+    ):
+        inputs = _shapes(bench)[name][1]()
+        ours = bench.call(lambda inputs=inputs: list(profhmm.search(*inputs, cpu=1)))
+        peers = bench.call(functools.partial(theirs, program, *inputs))
+        bench.compare(f"search {name}, library call", ours, f"PyHMMER {program.__name__}", peers)
 
 
 def stages(bench: Bench) -> None:
@@ -168,7 +191,13 @@ def start_up(bench: Bench) -> None:
 
 
 def run(bench: Bench) -> None:
-    parts = {"--fast": fast, "stages": stages, "memory": memory, "start-up": start_up}
+    parts = {
+        "--fast": fast,
+        "library call": library_call,
+        "stages": stages,
+        "memory": memory,
+        "start-up": start_up,
+    }
     for name, part in parts.items():
         if bench.wants(name):
             part(bench)
@@ -178,4 +207,9 @@ def run(bench: Bench) -> None:
             if bench.wants(work):
                 arguments = *inputs(), "--cpu", cores
                 ours = bench.profhmm("search", *arguments)
-                bench.compare(work, ours, f"PyHMMER {program}", peer(bench, program, *arguments))
+                if bench.slow_peers:
+                    bench.compare(
+                        work, ours, f"PyHMMER {program}", peer(bench, program, *arguments)
+                    )
+                else:
+                    bench.figure(work, ours)
