@@ -115,8 +115,8 @@ def run(bench: Bench) -> None:
         bench.figure(
             work, len(profhmm.find_genes(fasta, model="drosophila")), "AUGUSTUS", len(theirs)
         )
-    if bench.wants(work := "introns speed: 2.7 Mbp, whole command, one core"):
-        fasta = write_fasta(bench.scratch / "joined.fa", {"joined": chromosome})
+    if bench.wants(work := "introns speed: 486 loci, whole command, one core"):
+        fasta = write_fasta(bench.scratch / "loci.fa", read_loci(loci)[0])
         ours = bench.profhmm("genes", fasta, "--model", "drosophila", "--cpu", 1)
         shutil.rmtree(bench.scratch / "augustus", ignore_errors=True)
         bench.compare(work, ours, "AUGUSTUS", Augustus(bench, loci).predict(fasta)[1])

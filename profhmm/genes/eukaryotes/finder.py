@@ -1,5 +1,6 @@
 """From contigs to genes, in overlapping windows that are stitched together."""
 
+from bisect import bisect
 from collections import defaultdict
 from dataclasses import replace
 from itertools import pairwise
@@ -61,7 +62,7 @@ def _stitched(
 ) -> list[Gene]:
     """Change windows at the place nearest the cut that both take for intergenic."""
     first, last = overlap
-    spans = [(g.start, last if g.partial[1] else g.end) for g in before if g.end > first]
+    spans = [(g.start, last if g.partial[1] else g.end) for g in before]
     spans += [(first if g.partial[0] else g.start, g.end) for g in after if g.start <= last]
     places = [cut, *(end for _, end in spans), *(start - 1 for start, _ in spans)]
     free = [at for at in places if first < at < last and not any(a <= at < b for a, b in spans)]
@@ -91,7 +92,10 @@ def find(
         index, begin, end, core_begin, _ = window
         contig = results[index]
         if begin < core_begin:
-            contig.genes = _stitched(contig.genes, genes, core_begin, (begin, last_end))
+            near = bisect(contig.genes, begin, key=lambda gene: gene.end)
+            contig.genes[near:] = _stitched(
+                contig.genes[near:], genes, core_begin, (begin, last_end)
+            )
         else:
             contig.genes += genes
         last_end = end
