@@ -75,7 +75,7 @@ def decoys(bench: Bench) -> None:
     profhmm.write_profiles(profiles, saved)
     with HMMFile(saved) as file:
         peer = [hit.evalue for hits in pyhmmer.hmmsearch(file, _block(shuffles)) for hit in hits]
-    bench.figure("decoys: hits at E <= 1", "as above", "PyHMMER", sum(e <= 1 for e in peer))
+    bench.figure("decoys: the peer's hits at E <= 1", "", "PyHMMER", sum(e <= 1 for e in peer))
     builder, null = pyhmmer.plan7.Builder(AMINO), pyhmmer.plan7.Background(AMINO)
     with MSAFile(seeds, digital=True, alphabet=AMINO) as file:
         theirs = [builder.build_msa(msa, null)[0].evalue_parameters for msa in file]
