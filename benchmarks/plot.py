@@ -6,7 +6,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 DOCS = Path(__file__).parents[1] / "docs"
-_ROW = re.compile(r"^\| ([^|]+) \|[^|]+\| ([^|]+) \|[^|]+\| ([\d.]+)x \|$", re.MULTILINE)
+_ROW = re.compile(r"^\| ([^|]+) \|[^|]+\| ([A-Za-z][^|]*) \|[^|]+\| ([\d.]+)x \|$", re.MULTILINE)
 
 
 def main() -> None:
@@ -18,7 +18,7 @@ def main() -> None:
     bars = axes.barh(range(len(rows)), [ratio - 1 for ratio in ratios], left=1, color=colours)
     axes.bar_label(bars, [f" {ratio}x {peer}" for _, peer, ratio in rows], fontsize=7)
     axes.set_yticks(range(len(rows)), [work.replace("`", "") for work, *_ in rows], fontsize=7)
-    axes.set(xscale="log", xlim=(min(*ratios, 1) / 2, max(ratios) * 4), ymargin=0.01)
+    axes.set(xscale="log", xlim=(min(*ratios, 1) / 2.5, max(ratios) * 4), ymargin=0.01)
     axes.set_xticks([1, 2, 5, 10, 20, 50], ["1", "2", "5", "10", "20", "50"])
     axes.set_xlabel("the peer's time over profhmm's")
     axes.axvline(1, color="black", linewidth=0.6)

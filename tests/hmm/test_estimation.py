@@ -88,7 +88,7 @@ def test_from_paths():
         ({"pseudocounts": -1}, "0 or more"),
         ({"pseudocounts": {"start": [1, 2, 3]}}, r"shape \(2,\)"),
         ({"fixed": ["emission"]}, "fixed names 'emission'"),
-        ({"cpu": 0}, "cpu is 0"),
+        ({"cpu": -1}, "cpu is -1"),
     ],
 )
 def test_bad_options(options, message):
