@@ -103,7 +103,7 @@ def parse_fasta(source: str, chunk: bytes, lines_before: int = 0) -> tuple[Seque
     found = chunk[at : at + 30].partition(b"\n")[0].decode(errors="replace")
     for start, remedy in _OTHER_FORMATS.items():
         if fault == _NO_HEADER and chunk.lstrip().startswith(start):
-            raise InputError(f"{source}: expected FASTA, but this is {remedy}")
+            raise InputError(f"{place}: expected FASTA, but this is {remedy}")
     if fault == _NO_HEADER:
         raise InputError(
             f"{place}: expected a FASTA header that starts with '>' but found {found!r}; "

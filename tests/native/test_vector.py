@@ -1,7 +1,9 @@
 import numpy as np
+import pytest
 
 from profhmm.native import vector as v
 from profhmm.native.kernel import kernel
+from profhmm.native.target import CHECK_BOUNDS
 
 
 @kernel
@@ -47,3 +49,10 @@ def test_the_float_mode_is_restored():
     tiny = np.array([np.finfo(np.float32).tiny, 0.5], np.float32)
     halve_flushed(tiny.copy())
     assert tiny[0] * tiny[1] > 0
+
+
+@pytest.mark.skipif(not CHECK_BOUNDS, reason="bounds checks are off")
+@pytest.mark.parametrize("short", [0, 1])
+def test_loads_and_stores_are_checked_with_bounds_checks_on(short):
+    with pytest.raises(IndexError):
+        saturate(*(np.zeros(v.BYTE_LANES - (n == short), np.int8) for n in range(2)))
