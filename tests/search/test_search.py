@@ -164,6 +164,21 @@ def test_an_alignment_is_built_on_the_fly(fn3, proteins):
         )
 
 
+@pytest.mark.parametrize(
+    ("rows", "lengths"),
+    [
+        (("MKVLEW", "MKaaVLEW", "MRILEW"), [6]),
+        (("MKVLEW", "MKV-EW"), [6]),
+        (("MKVLEW", "MKAAVLEW"), [6, 8]),
+        (("mkvlew", "mkaavlew"), [6, 8]),
+    ],
+)
+def test_a_fasta_query_is_one_alignment_if_it_has_gaps_or_inserts(tmp_path, rows, lengths):
+    (tmp_path / "query").write_text("".join(f">s{n}\n{row}\n" for n, row in enumerate(rows)))
+    reports = profhmm.search(tmp_path / "query", as_records("MKVLEW")).reports()
+    assert [report.length for report in reports] == lengths
+
+
 def test_best_max_hits_and_overlaps(library, proteins):
     everything = list(profhmm.search(library, proteins))
     best = {}

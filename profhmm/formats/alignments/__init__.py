@@ -1,6 +1,7 @@
 """Multiple alignment files: nine formats in, told apart by content, and five out."""
 
 import re
+import string
 from collections.abc import Callable, Iterator
 from pathlib import PurePath
 from typing import TextIO
@@ -27,6 +28,7 @@ _WRITERS: dict[str, Callable[[TextIO, Alignment], None]] = {
 _GAP_IN_A_SEQUENCE = re.compile(rb"^(?![ \t]*[>;#]).*[-.]", re.MULTILINE)
 _FORMAT_OF_SUFFIX = {".sto": "stockholm", ".stk": "stockholm", ".a2m": "a2m", ".a3m": "a3m"}
 _FORMAT_OF_SUFFIX |= dict.fromkeys((".afa", ".fa", ".fasta"), "afa")
+_NOT_A_COLUMN = (string.ascii_lowercase + string.whitespace).encode()
 INPUT_FORMATS = ("stockholm", *fasta.FORMATS, *_READERS)
 OUTPUT_FORMATS = tuple(_WRITERS)
 
@@ -45,8 +47,14 @@ def alignment_format(head: bytes) -> str | None:
     return next((name for name, recognises in tests.items() if recognises(head)), None)
 
 
-def is_gapless_fasta(head: bytes) -> bool:
-    return fasta.recognises(head) and not _GAP_IN_A_SEQUENCE.search(head)
+def is_gapless_fasta(text: bytes) -> bool:
+    """Whether it has neither gaps nor, as A3M may have alone, lower-case inserts."""
+    if not fasta.recognises(text) or _GAP_IN_A_SEQUENCE.search(text):
+        return False
+    rows = [record.partition(b"\n")[2] for record in (b"\n" + text).split(b"\n>")[1:]]
+    columns = {len(row.translate(None, _NOT_A_COLUMN)) for row in rows}
+    has_inserts = any(row != row.upper() for row in rows)
+    return not (has_inserts and len(rows) > 1 and len(columns) == 1 and 0 not in columns)
 
 
 def output_format(given: str | None, path: FilePath | None, default: str) -> str:
