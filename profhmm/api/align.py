@@ -83,7 +83,7 @@ def align(
     unless `outformat` or the name of `output` says otherwise.
     """
     outformat = output_format(outformat, output, "stockholm")
-    check_distinct([output], [s for s in (profile, sequences) if isinstance(s, str | os.PathLike)])
+    check_distinct([output], [profile, sequences])
     with open_outputs(output) as (out,):
         model, block = one_profile(profile), family_sequences(sequences)
         job = configure([model]), residues_for(model, block), block.starts, cpu, progress

@@ -154,7 +154,7 @@ def built_profiles(
     check_name_and_alphabet(name, alphabet)
     if not sources:
         raise OptionError("no alignment was given")
-    check_distinct([output], [s for s in sources if isinstance(s, str | os.PathLike)])
+    check_distinct([output], sources)
 
     def build_one(job: tuple[Alignment, Alphabet]) -> tuple[Profile, str]:
         profile = calibrate(build_profile(*job, settings, consume=True))

@@ -165,7 +165,7 @@ def find_genes(
     if genetic_code is not None:
         lookup_code(genetic_code)
     paths = output, proteins, nucleotides, save_model
-    check_distinct(paths, [x for x in (genome, model) if isinstance(x, str | os.PathLike)])
+    check_distinct(paths, [genome, model])
     used = None if model is None else load_gene_model(model, genetic_code)
     if circular and isinstance(used, EukaryoteModel):
         raise OptionError("a model with introns reads linear sequences; leave out --circular")

@@ -1,6 +1,5 @@
 """A profile's logo."""
 
-import os
 from pathlib import Path
 
 from profhmm.api.align import one_profile
@@ -39,7 +38,7 @@ def logo(
     format = format or (Path(output or "").suffix[1:].lower() or "svg")
     if format not in ("svg", "png"):
         raise OptionError(f"a logo cannot be {format!r}; end its name in .svg or .png")
-    check_distinct([output], [profile] if isinstance(profile, str | os.PathLike) else [])
+    check_distinct([output], [profile])
     with open_outputs(output) as (out,):
         if name and not isinstance(profile, Profile):
             profile = _named_profile(profile, name)

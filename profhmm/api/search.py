@@ -30,18 +30,13 @@ from profhmm.search.targets import MIN_ORF_CODONS
 _LOG = logging.getLogger("profhmm")
 
 
-def _check_cutoffs(queries: Queries, tag: str, known: list[str]) -> None:
+def _check_cutoffs(queries: Queries, source: str, tag: str, known: list[str]) -> None:
     """Name the profiles that lack the cutoff. A file is skimmed for them, if it can be reread."""
     if isinstance(queries, str | os.PathLike) and Path(queries).is_file():
         with InputFile(queries) as file:
             known = names_without_cutoff(file, tag) or known
     if known:
         more = f" and {len(known) - 5:,} more" if len(known) > 5 else ""
-        source = (
-            sequences_name(queries)
-            if isinstance(queries, str | os.PathLike)
-            else "the given queries"
-        )
         raise InputError(
             f"{source}: no {tag} cutoff in {', '.join(known[:5])}{more}; "
             f"use -E or -T instead of --cut_{tag.lower()}"
@@ -128,9 +123,8 @@ def search(
         raise OptionError("-A aligns the hits of a profile; drop --scan")
     if (scan or select) and (rounds > 1 or save_profiles):
         raise OptionError("-N and --save-profiles go with no --scan, --best or overlap resolution")
-    paths = [path for path in (queries, targets) if isinstance(path, str | os.PathLike)]
     outputs = output, tblout, domtblout, members, save_profiles
-    check_distinct(outputs, [*paths, pfam_dat])
+    check_distinct(outputs, [queries, targets, pfam_dat])
 
     bars = {"": (E, T), "dom": (domE, domT), "inc": (incE, incT), "incdom": (incdomE, incdomT)}
     tags = [tag for tag, wanted in (("GA", cut_ga), ("TC", cut_tc), ("NC", cut_nc)) if wanted]
@@ -156,7 +150,7 @@ def search(
         if members and members_format != "stockholm" and library.has_several:
             raise OptionError(f"-A as {members_format} holds one query's hits; use Stockholm")
         if tags and _is_long_job(targets):
-            _check_cutoffs(queries, tags[0], [])
+            _check_cutoffs(queries, library.source, tags[0], [])
         try:
             if rounds > 1 or profiles_out:
                 from profhmm.api.iterate import iterate
@@ -172,7 +166,7 @@ def search(
                 _tell_about(outcome, source)
                 reports = partial(outcome.reports, select, max_hits)
         except MissingCutoffError as error:
-            _check_cutoffs(queries, tags[0], [str(error)])
+            _check_cutoffs(queries, library.source, tags[0], [str(error)])
         result = SearchResult(reports, library.source, source, scan, library.alphabet.is_nucleic)
         write_result(result, handles, Layout(format, shown, not notextw, acc, members_format))
     return result

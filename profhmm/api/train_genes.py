@@ -157,9 +157,7 @@ def train_genes(
         raise OptionError("--init trains without annotation; give either --gff or --init")
     if genetic_code is not None:
         lookup_code(genetic_code)
-    check_distinct(
-        [output], [x for x in (sequences, gff, init) if isinstance(x, str | os.PathLike)]
-    )
+    check_distinct([output], [sequences, gff, init])
     initial, threads = (
         None if init is None else load_gene_model(init, genetic_code),
         thread_count(cpu),

@@ -7,7 +7,7 @@ import numpy as np
 
 from profhmm.core.errors import InputError
 from profhmm.core.sequences import SequenceBlock
-from profhmm.formats.files import CHUNK_BYTES, InputFile
+from profhmm.formats.files import CHUNK_BYTES, InputFile, excerpt
 from profhmm.native.kernel import inlined, kernel
 
 _NEWLINE, _HEADER, _STOP, _SPACE, _SEMICOLON, _HASH, _LOWER_A = b"\n>* ;#a"
@@ -100,7 +100,7 @@ def parse_fasta(source: str, chunk: bytes, lines_before: int = 0) -> tuple[Seque
         header_starts[: records + 1].copy(),
     )
     place = f"{source}, line {lines_before + line + 1}"
-    found = chunk[at : at + 30].partition(b"\n")[0].decode(errors="replace")
+    found = excerpt(chunk, at)
     for start, remedy in _OTHER_FORMATS.items():
         if fault == _NO_HEADER and chunk.lstrip().startswith(start):
             raise InputError(f"{place}: expected FASTA, but this is {remedy}")

@@ -24,6 +24,11 @@ def source_name(path: FilePath) -> str:
     return "standard input" if path == STANDARD_STREAM else os.fspath(path)
 
 
+def excerpt(text: bytes, at: int = 0) -> str:
+    """A few characters of one line, to quote in a message."""
+    return text[at : at + 30].partition(b"\n")[0].decode(errors="replace")
+
+
 class InputFile:
     """A file or stream, compressed or not, read once as bytes with "\\n" line ends and no BOM."""
 
@@ -112,12 +117,12 @@ class InputFile:
         return b"".join(self.chunks()).decode(errors="replace")
 
 
-def check_distinct(outputs: Iterable[FilePath | None], inputs: Iterable[FilePath | None]) -> None:
-    """Refuse an output that would overwrite an input or another output."""
-    inputs = list(inputs)
-    if inputs.count(STANDARD_STREAM) > 1:
+def check_distinct(outputs: Iterable[FilePath | None], inputs: Iterable[object]) -> None:
+    """Refuse an output that would overwrite another, or one of the inputs that are paths."""
+    paths = [given for given in inputs if isinstance(given, str | os.PathLike)]
+    if paths.count(STANDARD_STREAM) > 1:
         raise OptionError("two inputs are standard input; give one as a file")
-    files = ("/dev/stdin" if path == STANDARD_STREAM else path for path in inputs if path)
+    files = ("/dev/stdin" if path == STANDARD_STREAM else path for path in paths if path)
     taken, outputs = {Path(file).resolve(): "an input" for file in files}, list(outputs)
     if outputs.count(STANDARD_STREAM) > 1:
         raise OptionError("two outputs go to standard output; name a file for one, as with -o")

@@ -14,7 +14,7 @@ import numpy as np
 from profhmm import __version__
 from profhmm.core.alphabets import ALPHABETS
 from profhmm.core.errors import InputError
-from profhmm.formats.files import InputFile
+from profhmm.formats.files import InputFile, excerpt
 from profhmm.formats.hmmer_rows import format_rows, parse_nodes
 from profhmm.profile.model import MAX_NODES, Calibration, Profile
 
@@ -41,7 +41,7 @@ def is_profile_file(file: InputFile) -> bool:
 def profile_texts(file: InputFile) -> Iterator[ProfileText]:
     """The file in pieces that threads can parse side by side."""
     if not is_profile_file(file):
-        found = file.head.lstrip()[:30].partition(b"\n")[0].decode(errors="replace")
+        found = excerpt(file.head.lstrip())
         remedy = "are the arguments swapped?" if found.startswith(">") else "give an HMM file here"
         raise InputError(
             f"{file.name}, line 1: expected a profile that starts with 'HMMER3' but found "
@@ -80,7 +80,7 @@ def _parse_with_spans(piece: ProfileText) -> Iterator[tuple[Profile, slice]]:
         if text.startswith(b"HMMER2", start.end()):
             raise InputError(f"{place}: a HMMER2 profile; convert it with `hmmconvert OLD > NEW`")
         if not start[1]:
-            found = text[start.end() :][:30].partition(b"\n")[0].decode(errors="replace")
+            found = excerpt(text, start.end())
             raise InputError(f"{place}: expected 'HMMER3/a' to 'HMMER3/f' but found {found!r}")
         profile, at = _parse_profile(piece.source, text, start.end(), start[2].decode())
         place = f"{piece.source}, after profile {profile.name}"

@@ -95,8 +95,6 @@ def _loader(vector_of: Callable[[Any], Vector]) -> Any:
 
 
 load = _loader(Vector)
-# As many values as a float32 register has lanes, for `convert` to widen.
-load_narrow = _loader(lambda dtype: Vector(dtype, FLOAT_LANES))
 load_four = _loader(lambda dtype: Vector(dtype, 4))  # whatever the width of the registers
 
 
@@ -159,17 +157,6 @@ def convert(_: Any, vector: Any, dtype: Any) -> Any:
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
         return getattr(builder, name)(args[0], context.get_value_type(result))
-
-    return result(vector, dtype), emit
-
-
-@intrinsic
-def reinterpret(_: Any, vector: Any, dtype: Any) -> Any:
-    """The same bits as lanes of another type."""
-    result = Vector(dtype.dtype, vector.lanes * vector.dtype.bitwidth // dtype.dtype.bitwidth)
-
-    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        return builder.bitcast(args[0], context.get_value_type(result))
 
     return result(vector, dtype), emit
 

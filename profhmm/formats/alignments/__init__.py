@@ -9,7 +9,7 @@ from typing import TextIO
 from profhmm.core.alignments import Alignment
 from profhmm.core.errors import InputError, OptionError
 from profhmm.formats.alignments import blocks, fasta, phylip, stockholm
-from profhmm.formats.files import COMPRESSION_SUFFIXES, FilePath, InputFile
+from profhmm.formats.files import COMPRESSION_SUFFIXES, FilePath, InputFile, excerpt
 
 _READERS: dict[str, Callable[[str, bytes], Iterator[Alignment]]] = {
     "clustal": blocks.parse_clustal,
@@ -78,7 +78,7 @@ def read_alignments(file: InputFile, format: str | None = None) -> Iterator[Alig
         raise InputError(f"{file.name}: this is a profile file; give an alignment here")
     format = format.lower() if format else alignment_format(file.head)
     if format is None:
-        start = file.head.lstrip()[:30].partition(b"\n")[0].decode(errors="replace")
+        start = excerpt(file.head.lstrip())
         raise InputError(
             f"{file.name}: no alignment format starts with {start!r}; give Stockholm, aligned "
             "FASTA, A2M, A3M, Clustal, PHYLIP, MSF, SELEX or PSI-BLAST with nothing above it"
