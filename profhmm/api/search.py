@@ -50,8 +50,6 @@ def _is_long_job(targets: Sequences) -> bool:
 
 
 def _tell_about(outcome: Outcome, source: str) -> None:
-    if outcome.records == 0:
-        _LOG.warning("%s: there are no sequences, so there are no hits", source)
     if outcome.translated:
         _LOG.info(
             "%s is DNA: searched its %d reading frames of %d codons or more, in genetic code %d",
@@ -149,6 +147,8 @@ def search(
             raise OptionError("--scan and --fast take protein profiles; drop them for these")
         if members and members_format != "stockholm" and library.has_several:
             raise OptionError(f"-A as {members_format} holds one query's hits; use Stockholm")
+        if not first:
+            _LOG.warning("%s: there are no sequences, so there are no hits", source)
         if tags and _is_long_job(targets):
             _check_cutoffs(queries, library.source, tags[0], [])
         try:

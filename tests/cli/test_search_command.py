@@ -27,9 +27,10 @@ def test_the_table_has_its_fixed_columns_for_any_cpu(cli):
     assert rows and {len(row) for row in rows} == {len(header)}
 
 
-def test_an_empty_file_gives_an_empty_table_and_a_warning(cli, tmp_path):
+@pytest.mark.parametrize("rounds", [1, 2])
+def test_an_empty_file_gives_an_empty_table_and_a_warning(cli, tmp_path, rounds):
     (tmp_path / "empty.faa").touch()
-    status, out, err = vars(cli("search", PFAM, tmp_path / "empty.faa")).values()
+    status, out, err = vars(cli("search", PFAM, tmp_path / "empty.faa", "-N", rounds)).values()
     assert (status, out.count("\n")) == (0, 1) and "warning" in err
 
 
