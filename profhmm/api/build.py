@@ -16,7 +16,7 @@ from profhmm.core.threads import Progress, no_progress, ordered_map
 from profhmm.formats.alignments import read_alignments
 from profhmm.formats.alignments.fasta import parse as parse_fasta
 from profhmm.formats.files import FilePath, InputFile, check_distinct, open_outputs
-from profhmm.formats.hmmer import format_profile
+from profhmm.formats.hmmer_writer import format_profile
 from profhmm.formats.names import file_stem
 from profhmm.profile.build import BuildSettings, build_profile
 from profhmm.profile.estimate import LEAST_TOTAL_BITS

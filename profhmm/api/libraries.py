@@ -10,6 +10,7 @@ from profhmm.core.errors import InputError, OptionError
 from profhmm.formats import hmmer
 from profhmm.formats.fasta import write_fasta
 from profhmm.formats.files import FilePath, InputFile, check_distinct, open_output, open_outputs
+from profhmm.formats.hmmer_writer import write_profile
 from profhmm.formats.names import profile_keys
 from profhmm.formats.profile_table import PROFILE_HEADER, profile_row
 from profhmm.profile.emit import emit
@@ -26,7 +27,7 @@ def write_profiles(profiles: Profile | Iterable[Profile], output: FilePath) -> N
     """Save profiles as HMMER3/f text."""
     with open_output(output) as out:
         for profile in [profiles] if isinstance(profiles, Profile) else profiles:
-            hmmer.write_profile(out, profile)
+            write_profile(out, profile)
 
 
 def list_profiles(library: FilePath, *, output: FilePath = "-") -> None:

@@ -16,7 +16,8 @@ from profhmm.core.errors import InputError, OptionError
 from profhmm.core.threads import Progress, no_progress
 from profhmm.formats.alignments import output_format
 from profhmm.formats.files import FilePath, InputFile, check_distinct, open_outputs
-from profhmm.formats.hmmer import names_without_cutoff, write_profile
+from profhmm.formats.hmmer import names_without_cutoff
+from profhmm.formats.hmmer_writer import write_profile
 from profhmm.search.ranking import Outcome
 from profhmm.search.schedule import search_samples
 from profhmm.search.settings import (

@@ -16,7 +16,7 @@ from profhmm.core.threads import Progress, no_progress
 from profhmm.formats.alignments import output_format, write_alignment
 from profhmm.formats.files import FilePath, check_distinct, open_outputs
 from profhmm.formats.history import write_history
-from profhmm.formats.hmmer import write_profile
+from profhmm.formats.hmmer_writer import write_profile
 from profhmm.profile.align import accurate_paths
 from profhmm.profile.layout import Paths, alignment_from_paths
 from profhmm.profile.model import Profile

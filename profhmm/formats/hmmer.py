@@ -1,4 +1,4 @@
-"""HMMER3 profile text: versions 3/a to 3/f are read and 3/f is written.
+"""HMMER3 profile text: versions 3/a to 3/f are read.
 
 The format is specified in the HMMER User's Guide. Probabilities stand as negative natural
 logarithms, with `*` for zero.
@@ -7,15 +7,14 @@ logarithms, with `*` for zero.
 import math
 import re
 from collections.abc import Iterator
-from typing import NamedTuple, TextIO
+from typing import NamedTuple
 
 import numpy as np
 
-from profhmm import __version__
 from profhmm.core.alphabets import ALPHABETS
 from profhmm.core.errors import InputError
 from profhmm.formats.files import InputFile, excerpt
-from profhmm.formats.hmmer_rows import format_rows, parse_nodes
+from profhmm.formats.hmmer_rows import parse_nodes
 from profhmm.profile.model import MAX_NODES, Calibration, Profile
 
 _FIRST_LINE = re.compile(rb"(?:\s|\xef\xbb\xbf|#[^\n]*\n)*+(HMMER3/([a-f])[^\n]*\n)?")
@@ -169,55 +168,3 @@ def _fill_nodes(profile: Profile, tags: dict[str, str], text: bytes, at: int, ve
     profile.reference, profile.mask = given.get("RF", ""), given.get("MM", "")
     profile.structure, profile.stated_consensus = given.get("CS", ""), given.get("CONS", "")
     return end
-
-
-def _header(profile: Profile) -> Iterator[str]:
-    def flag(present: object) -> str:
-        return "yes" if present else "no"
-
-    fields = {
-        "NAME": "_".join(profile.name.split()),
-        "ACC": "_".join(profile.accession.split()),
-        "DESC": " ".join(profile.description.split()),
-        "LENG": profile.length,
-        "MAXL": profile.max_length,
-        "ALPH": profile.alphabet.name,
-        "RF": flag(profile.reference),
-        "MM": flag(profile.mask),
-        "CONS": "yes",
-        "CS": flag(profile.structure),
-        "MAP": flag(profile.columns is not None),
-        "NSEQ": profile.sequence_count,
-        "EFFN": profile.effective_count and f"{profile.effective_count:f}",
-    }
-    fields |= {tag: "{:.2f} {:.2f}".format(*pair) for tag, pair in profile.cutoffs.items()}
-    yield f"HMMER3/f [profhmm {__version__}]"
-    yield from (f"{tag:<5} {value}" for tag, value in fields.items() if value)
-    if profile.calibration:
-        for stage, location in zip(_STAGES, profile.calibration, strict=False):
-            yield f"STATS LOCAL {stage:<9} {location:8.4f} {profile.calibration.slope:8.5f}"
-    yield "HMM     " + "".join(f"     {residue}   " for residue in profile.alphabet.residues)
-    yield "            m->m     m->i     m->d     i->m     i->i     d->m     d->d"
-
-
-def format_profile(profile: Profile) -> str:
-    length = profile.length
-    matches = format_rows(np.vstack([profile.composition, profile.match[1:]]))
-    inserts, transitions = format_rows(profile.insert), format_rows(profile.transitions)
-    columns = ["-"] * length if profile.columns is None else profile.columns.tolist()
-    marks = [
-        re.sub(r"[^!-~]", ".", text) or "-" * length
-        for text in (profile.consensus, profile.reference, profile.mask, profile.structure)
-    ]
-    lines = list(_header(profile))
-    lines += [f"  COMPO {matches[0]}", f"        {inserts[0]}", f"        {transitions[0]}"]
-    for node, (column, a, b, c, d) in enumerate(zip(columns, *marks, strict=True), 1):
-        lines.append(
-            f" {node:6} {matches[node]} {column:>6} {a} {b} {c} {d}\n"
-            f"        {inserts[node]}\n        {transitions[node]}"
-        )
-    return "\n".join([*lines, "//\n"])
-
-
-def write_profile(out: TextIO, profile: Profile) -> None:
-    out.write(format_profile(profile))

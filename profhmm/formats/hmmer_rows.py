@@ -182,27 +182,3 @@ def parse_nodes(
     if fault:
         raise ValueError(f"node {node}: {_FAULTS[fault]}")
     return values, columns, marks, end
-
-
-@kernel
-def _format(costs: np.ndarray, out: np.ndarray) -> None:
-    for n in range(costs.size):
-        field = out[n]
-        if costs[n] > 99.9:
-            field[-1] = _STAR
-            continue
-        rest = int(max(costs[n], 0.0) * 1e5 + 0.5)
-        for place in range(_FIELD - 1, 0, -1):
-            if place == 3:
-                field[place] = _POINT
-            elif place > 1 or rest:
-                field[place], rest = _ZERO + rest % 10, rest // 10
-
-
-def format_rows(probabilities: np.ndarray) -> list[str]:
-    with np.errstate(divide="ignore"):
-        costs = -np.log(probabilities, dtype=np.float64).ravel()
-    fields = np.full((costs.size, _FIELD), _SPACE, np.uint8)
-    _format(costs, fields)
-    text, width = fields.tobytes().decode(), probabilities.shape[1] * _FIELD
-    return [text[at : at + width] for at in range(0, len(text), width)]

@@ -11,7 +11,8 @@ from profhmm.core.errors import InputError
 from profhmm.formats.alignments import is_gapless_fasta
 from profhmm.formats.alignments.rows import RaggedError
 from profhmm.formats.files import InputFile, open_output, open_outputs
-from profhmm.formats.hmmer import raw_profiles, write_profile
+from profhmm.formats.hmmer import raw_profiles
+from profhmm.formats.hmmer_writer import write_profile
 from profhmm.pipeline.records import Curve, Family, record_writer
 from profhmm.profile.build import BuildSettings
 from profhmm.profile.model import Profile

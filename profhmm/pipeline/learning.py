@@ -8,7 +8,8 @@ from profhmm.api.train import train
 from profhmm.core.sequences import SequenceBlock
 from profhmm.core.threads import ordered_map
 from profhmm.formats.files import InputFile, open_output
-from profhmm.formats.hmmer import read_profiles, write_profile
+from profhmm.formats.hmmer import read_profiles
+from profhmm.formats.hmmer_writer import write_profile
 from profhmm.pipeline.members import family_members
 from profhmm.pipeline.records import Curve, Family, record_writer
 from profhmm.profile.model import Profile
