@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import typer
-
 import profhmm
 from profhmm.cli.main import app
 
@@ -21,7 +19,7 @@ def _command(name: str, command: Any) -> Iterator[str]:
         flags = [*option.opts, *option.secondary_opts] if option.param_type_name == "option" else []
         usage = f"{', '.join(flags)} {option.metavar or ''}".strip().replace("|", "\\|")
         meaning = option.help or ""
-        if option.default and option.show_default:
+        if flags and option.show_default:
             meaning += f" [default: {option.default}]"
         yield f"| `{usage}` | {meaning.strip()} |"
     yield ""
@@ -51,7 +49,7 @@ def _public(name: str, value: Any) -> Iterator[str]:
 
 def page() -> str:
     lines = ["# Reference\n", "`python -m docs.reference` writes this page.\n", "## Commands\n"]
-    for name, command in typer.main.get_command(app).commands.items():
+    for name, command in app.commands.items():
         lines += () if command.hidden else _command(name, command)
     lines.append("## Python\n")
     lines.append("Long jobs also take `progress`, a function that is told the fraction done.\n")

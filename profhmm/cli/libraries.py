@@ -1,45 +1,45 @@
 """profhmm list, extract and sample"""
 
-from typing import Annotated
+from typing import Any
 
-from typer import Argument, Option
+import click
 
-from profhmm.cli.options import Output
+from profhmm.cli import options
+from profhmm.cli.options import argument, value
 
-Profiles = Annotated[str, Argument(metavar="PROFILES", help="A HMMER3 profile file.")]
+_library = argument("library", "PROFILES", "A HMMER3 profile file.")
 
 
-def list_profiles(library: Profiles, output: Output = "-") -> None:
+@click.command("list")
+@_library
+@options.output
+def list_profiles(library: str, output: str) -> None:
     """List the profiles of a library as a table."""
     from profhmm.api.libraries import list_profiles
 
     list_profiles(library, output=output)
 
 
-def extract(
-    library: Profiles,
-    names: Annotated[
-        list[str] | None, Argument(metavar="[NAME...]", help="Names or accessions.")
-    ] = None,
-    names_file: Annotated[
-        str | None, Option("-f", metavar="FILE", help="More of them, one to a line.")
-    ] = None,
-    output: Output = "-",
-) -> None:
+@click.command()
+@_library
+@argument("names", "[NAME...]", "Names or accessions.", nargs=-1)
+@value("-f names_file", "FILE", "More of them, one to a line.")
+@options.output
+def extract(library: str, names: tuple[str, ...], **given: Any) -> None:
     """Copy some profiles out of a library."""
     from profhmm.api.libraries import extract
 
-    extract(library, *names or (), names_file=names_file, output=output)
+    extract(library, *names, **given)
 
 
-def sample(
-    profiles: Profiles,
-    count: Annotated[int, Option("-N", metavar="N", help="Sequences from each profile.")] = 1,
-    seed: Annotated[int, Option(metavar="N", help="The same seed gives the same sequences.")] = 0,
-    output: Output = "-",
-) -> None:
+@click.command()
+@_library
+@value("-N count", "N", "Sequences from each profile.", int, default=1)
+@value("--seed", "N", "The same seed gives the same sequences.", int, default=0)
+@options.output
+def sample(library: str, count: int, seed: int, output: str) -> None:
     """Write random sequences from each profile."""
     from profhmm.api.libraries import sampled_records
 
-    for _ in sampled_records(profiles, count, seed, output):
+    for _ in sampled_records(library, count, seed, output):
         pass

@@ -1,25 +1,22 @@
 """profhmm logo"""
 
-from typing import Annotated
+from typing import Any
 
-from typer import Argument, Option
+import click
 
-from profhmm.cli.options import Output
+from profhmm.cli import options
+from profhmm.cli.options import argument, value
 
 
-def logo(
-    profiles: Annotated[str, Argument(metavar="PROFILES", help="A profile, or a library.")],
-    name: Annotated[
-        str | None, Argument(metavar="[NAME]", help="The name or accession, in a library.")
-    ] = None,
-    output: Output = "-",
-    format: Annotated[
-        str | None, Option(metavar="svg|png", help="[default: the output's suffix, or svg]")
-    ] = None,
-    first: Annotated[int, Option("--from", metavar="N", help="The first node to draw.")] = 1,
-    last: Annotated[int | None, Option("--to", metavar="N", help="The last node to draw.")] = None,
-) -> None:
+@click.command()
+@argument("profile", "PROFILES", "A profile, or a library.")
+@argument("name", "[NAME]", "The name or accession, in a library.", required=False)
+@options.output
+@value("--format", "svg|png", "[default: the output's suffix, or svg]")
+@value("--from first", "N", "The first node to draw.", int, default=1)
+@value("--to last", "N", "The last node to draw.", int)
+def logo(**given: Any) -> None:
     """Draw a profile's sequence logo."""
     from profhmm.api.logo import logo
 
-    logo(profiles, name, output=output, format=format, first=first, last=last)
+    logo(**given)

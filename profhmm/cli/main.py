@@ -1,6 +1,6 @@
 """The entry point, where every expected error becomes one line and an exit status.
 
-A command's module imports the library inside its function, so that `--help` stays quick.
+The library is imported only once a command runs, so that `--help` stays quick.
 """
 
 import gc
@@ -10,9 +10,8 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from typing import Annotated
 
-import typer
+import click
 
 from profhmm import __version__
 from profhmm.cli.align import align
@@ -30,41 +29,18 @@ from profhmm.core.errors import OptionError, ProfhmmError
 BAD_INPUT, BAD_USAGE = 1, 2
 KILLED_BY = 128  # shells add the signal's number to this
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    rich_markup_mode=None,
+
+_PROFILE_COMMANDS = [build, search, align, train, list_profiles, extract, sample, logo]
+_GENOME_COMMANDS = [genes, train_genes, run_workflow, stage]
+
+
+@click.group(
+    commands=_PROFILE_COMMANDS + _GENOME_COMMANDS,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        print(f"profhmm {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _profhmm(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
-    ] = False,
-) -> None:
+@click.version_option(__version__, message="profhmm %(version)s")
+def app() -> None:
     """Build and train profile HMMs, search for protein families, and find genes."""
-
-
-app.command()(build)
-app.command()(search)
-app.command()(align)
-app.command()(train)
-app.command("list")(list_profiles)
-app.command()(extract)
-app.command()(sample)
-app.command()(logo)
-app.command()(genes)
-app.command()(train_genes)
-app.command("run")(run_workflow)
-app.add_typer(stage, name="stage", hidden=True)
 
 
 class _Messages(logging.Handler):
@@ -81,7 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     log.setLevel(logging.INFO)
     log.addHandler(messages)
     try:
-        typer.main.get_command(app).main(arguments, prog_name="profhmm")
+        app.main(arguments, prog_name="profhmm")
     except SystemExit as end:
         return int(end.code or 0)
     except ProfhmmError as error:
@@ -103,7 +79,7 @@ def run() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # --cpu counts all threads
     gc.set_threshold(200_000)  # importing Numba makes many objects and little garbage
     sys.stderr = sys.stderr or io.StringIO()  # it is None after `2>&-`
-    for stop in (signal.SIGTERM, signal.SIGHUP):
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup
             signal.signal(stop, lambda number, _: sys.exit(KILLED_BY + number))
     status = main()

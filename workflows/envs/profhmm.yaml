@@ -5,9 +5,9 @@ channels:
 dependencies:
   - python >=3.11
   - biopython >=1.85
+  - click >=8.5
   - filelock
   - jinja2
   - numba 0.68.*
   - rich
-  - typer >=0.16
   - xopen >=2.1
