@@ -16,8 +16,10 @@ import profhmm
 from benchmarks.harness import Bench
 from profhmm.core.sequences import SequenceBlock
 from profhmm.formats.files import InputFile
-from profhmm.formats.gff import read_transcripts, write_gff3
+from profhmm.formats.gene_output import GeneWriter
+from profhmm.formats.gff import read_transcripts
 from profhmm.genes.contigs import Contigs
+from profhmm.genes.jobs import carry_out
 from profhmm.genes.prokaryotes.finder import MIN_TRAINING_BASES, Finder
 from scripts.make_builtin_models import Genome, make_models, read_genomes
 
@@ -31,7 +33,7 @@ genomes = cache(read_genomes)
 @cache
 def finder_without(folder: Path, name: str) -> Finder:
     others = [genome for other, genome in genomes(folder).items() if other != name]
-    return Finder(make_models(others), None, allow_cuts=True, cpu=1)
+    return Finder(make_models(others), None, allow_cuts=True, map=map)
 
 
 def sequences(genome: Genome) -> dict[str, bytes]:
@@ -61,10 +63,11 @@ def whole_genomes(bench: Bench, folder: Path) -> None:
     files = bench.scratch / "ours.gff", bench.scratch / "theirs.gff"
     totals, genes, starts = np.zeros((2, 3), int), [], []
     for name, genome in genomes(folder).items():
-        contigs = finder_without(folder, name).as_one_genome(genome.contigs)[0]
+        table = finder_without(folder, name).as_one_genome(genome.contigs)[0]
+        contigs = table.as_objects()
         with files[0].open("w") as ours, files[1].open("w") as theirs:
+            GeneWriter("gff", ours, None, None).write(table)
             for contig, called in zip(contigs, pyrodigal_genes(genome).values(), strict=True):
-                write_gff3(ours, contig)
                 called.write_gff(theirs, contig.name)
         reference, verified = (
             folder / f"{name}.gff.gz",
@@ -128,7 +131,8 @@ def fragments(bench: Bench, folder: Path, size: int) -> None:
         cut = pieces(bench, folder, name, size)
         block = SequenceBlock.from_records(name, (("piece", text) for text, _ in cut))
         contigs = Contigs(block, np.zeros(len(cut), bool))
-        found = finder_without(folder, name).each_alone(contigs, np.arange(len(cut)))
+        (table,) = carry_out([finder_without(folder, name).each_alone(contigs)], cpu=1)
+        found = table.as_objects()
         for n, (text, truth) in enumerate(cut):
             totals[0] += errors(truth, [(g.start - 1, g.end, g.strand) for g in found[n].genes])
             totals[1] += errors(

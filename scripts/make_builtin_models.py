@@ -23,8 +23,7 @@ from profhmm.genes.contigs import Contigs
 from profhmm.genes.durations import bin_counts
 from profhmm.genes.markov import normalised
 from profhmm.genes.prokaryotes.builtin import TOP_LEVEL, BuiltinModels, gc_powers
-from profhmm.genes.prokaryotes.candidates import GC_RADIUS
-from profhmm.genes.prokaryotes.finder import Finder
+from profhmm.genes.prokaryotes.candidates import GC_RADIUS, Batch
 from profhmm.genes.prokaryotes.model import (
     GAP_EDGES,
     LENGTH_EDGES,
@@ -34,6 +33,7 @@ from profhmm.genes.prokaryotes.model import (
 )
 from profhmm.genes.prokaryotes.training import train
 from profhmm.genes.strands import AMBIGUOUS, Strands
+from profhmm.genes.windows import batches, cover
 
 # Self-training starts from the textbook motifs, each at its usual shift.
 SEED_MOTIFS = [("NAGGAGGN", 9), ("NTANNNTN", 10), ("NTTTAWAN", 7)]
@@ -57,9 +57,9 @@ def read_genome(sequence: Path, annotation: Path) -> Genome:
         code = 4 if b"transl_table=4" in file.head else 11
         transcripts = read_transcripts(file)
     everything, is_stop = np.arange(len(contigs)), np.append(genetic_code(code).is_stop, True)
-    strands = Strands(contigs, contigs.windows(everything, 10**9, 0), genetic_code(code))
+    strands = Strands(contigs, cover(contigs, everything, 10**9, 0), genetic_code(code))
     triplets, levels = strands.triplets.astype(int), strands.gc_levels(GC_RADIUS, TOP_LEVEL)
-    begins = dict(zip(map(contigs.block.name, everything), strands.begins, strict=True))
+    begins = dict(zip(contigs.names, strands.begins, strict=True))
     is_intergenic, pairs, lengths = triplets != AMBIGUOUS, [], []
     for transcript in transcripts:
         left = begins[transcript.contig] + transcript.exons[0].start - 1
@@ -77,10 +77,9 @@ def read_genome(sequence: Path, annotation: Path) -> Genome:
     at = np.flatnonzero(is_intergenic[:-1] & (triplets[1:] != AMBIGUOUS))
     np.add.at(intergenic, (levels[at + 2], triplets[at], triplets[at + 1] & 3), 0.5)
     sizes = np.array(lengths)
-    return Genome(
-        *(contigs, code, contigs.pooled_gc(everything), (3000 / sizes.size) ** 0.5),
-        *(coding, intergenic, bin_counts(LENGTH_EDGES, sizes[sizes >= MIN_CODONS], None)),
-    )
+    gc, weight = contigs.pooled_gc(everything), (3000 / sizes.size) ** 0.5
+    by_length = bin_counts(LENGTH_EDGES, sizes[sizes >= MIN_CODONS], None)
+    return Genome(contigs, code, gc, weight, coding, intergenic, by_length)
 
 
 def fit_trend(gc: np.ndarray, counts: np.ndarray, ridge: tuple[float, float, float]) -> np.ndarray:
@@ -121,9 +120,10 @@ def seed_models(genomes: list[Genome]) -> BuiltinModels:
 
 
 def self_trained_counts(genome: Genome, seeds: BuiltinModels) -> Tables:
-    windows = genome.contigs.windows(np.arange(len(genome.contigs)), 10**6, 10**4)
-    batches = Finder(seeds, genome.code, True, 1).batches(genome.contigs, windows)
-    return train(batches, seeds.at(genome.gc, genome.code), seeds, 1, (2, 12))[1]
+    windows = cover(genome.contigs, np.arange(len(genome.contigs)), 10**6, 10**4)
+    code = genetic_code(genome.code)
+    parts = [Batch(Strands(genome.contigs, x, code), True) for x in batches(windows, 600_000)]
+    return train(parts, seeds.at(genome.gc, genome.code), seeds, map, (2, 12))[1]
 
 
 def with_signals(

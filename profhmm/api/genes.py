@@ -1,131 +1,64 @@
 """Gene finding."""
 
 import logging
-import os
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import chain, islice
-from pathlib import Path
+from itertools import chain
 
+from profhmm.api.annotation import Annotation, Summary
 from profhmm.api.genomes import Part, genome_parts
 from profhmm.api.inputs import Sequences, sequences_name
 from profhmm.core.errors import InputError, OptionError
 from profhmm.core.genetic_codes import genetic_code as lookup_code
 from profhmm.core.threads import Progress, no_progress, thread_count
-from profhmm.formats.files import FilePath, InputFile, check_distinct, open_outputs
-from profhmm.formats.genbank import write_genbank
-from profhmm.formats.gene_fasta import write_coding_sequences, write_proteins
-from profhmm.formats.gene_model import (
-    NAMED_MODELS,
-    GeneModel,
-    builtin_models,
-    read_gene_model,
-    write_gene_model,
-)
-from profhmm.formats.gff import GFF3_HEADER, write_gff3, write_gtf
+from profhmm.formats.files import FilePath, check_distinct, open_outputs
+from profhmm.formats.gene_model import GeneModel, builtin_models, load_gene_model, write_gene_model
+from profhmm.formats.gene_output import FORMATS, GeneWriter
 from profhmm.genes.contigs import Contigs
 from profhmm.genes.eukaryotes import finder as eukaryotes
 from profhmm.genes.eukaryotes.model import EukaryoteModel
+from profhmm.genes.eukaryotes.scores import Scores as EukaryoteScores
+from profhmm.genes.jobs import carry_out, on_threads
 from profhmm.genes.prokaryotes.finder import Finder
-from profhmm.genes.results import Contig, Gene
+from profhmm.genes.prokaryotes.scores import Scores as ProkaryoteScores
+from profhmm.genes.table import GeneTable
 
 log = logging.getLogger("profhmm")
 
 MAX_GENOME_BASES = 32_000_000  # twice the largest prokaryotic genomes known
-_MIN_CODING_SHARE, _ENOUGH_TO_JUDGE = 0.6, 20_000
-_WRITERS = {"gff": write_gff3, "gtf": write_gtf, "gbk": write_genbank}
 
 
-@dataclass(frozen=True)
-class Annotation:
-    """What `find_genes` found. Iterating over it gives the genes."""
-
-    contigs: list[Contig]
-    model: GeneModel | None  # None when each contig had its own
-
-    def __iter__(self) -> Iterator[Gene]:
-        return chain.from_iterable(contig.genes for contig in self.contigs)
-
-    def __len__(self) -> int:
-        return sum(len(contig.genes) for contig in self.contigs)
+def _with_progress(parts: Iterator[Part], progress: Progress) -> Iterator[Contigs]:
+    for part in parts:
+        yield part.contigs
+        progress(part.fraction_read)
 
 
-def load_gene_model(model: GeneModel | FilePath, code: int | None = None) -> GeneModel:
-    """A model, its file, or the name of a shipped one. `code` is what the user asked for."""
-    if isinstance(model, str | os.PathLike):
-        is_name = model in NAMED_MODELS and not Path(model).is_file()
-        with InputFile(NAMED_MODELS[str(model)] if is_name else model) as file:
-            model = read_gene_model(file)
-    if code not in (None, model.genetic_code):
-        raise OptionError(
-            f"the genetic code is {code} but the model is for code {model.genetic_code}; "
-            f"train a model with -g {code}, or leave out -g"
-        )
-    return model
+def _with_model(
+    blocks: Iterator[Contigs], finder: Finder, model: GeneModel, cpu: int
+) -> Iterator[GeneTable]:
+    if isinstance(model, EukaryoteModel):
+        spliced = EukaryoteScores(model)
+        return carry_out((eukaryotes.plan(x, spliced, finder.allow_cuts) for x in blocks), cpu)
+    scores = ProkaryoteScores(model, finder.builtin)
+    return carry_out((finder.with_model(contigs, scores) for contigs in blocks), cpu)
 
 
-def _annotate(
-    source: str, blocks: Iterator[Contigs], finder: Finder, model: GeneModel | None, meta: bool
-) -> Iterator[Annotation]:
-    """Annotate block by block, unless the input is one genome that must be trained on."""
-    if model is not None:
-        for contigs in blocks:
-            if isinstance(model, EukaryoteModel):
-                yield Annotation(
-                    eukaryotes.find(contigs, model, finder.allow_cuts, finder.cpu), model
-                )
-            else:
-                yield Annotation(finder.with_model(contigs, model), model)
-        return
+def _with_training(
+    source: str, blocks: Iterator[Contigs], finder: Finder, cpu: int
+) -> tuple[Iterator[GeneTable], GeneModel | None]:
+    """Train on the input, unless it proves too large for one genome."""
     held: list[Contigs] = []
-    size = 0
-    while not meta and size <= MAX_GENOME_BASES:
-        if (following := next(blocks, None)) is None:
-            yield Annotation(*finder.as_one_genome(Contigs.join(source, held)))
-            return
-        held.append(following)
-        size += following.block.letters.size
-    if not meta:
-        log.warning(
-            "%s: too large for one prokaryotic genome, so each contig is annotated on its own, "
-            "as with --meta",
-            source,
-        )
-    yield from (Annotation(found, None) for found in finder.stream_alone(chain(held, blocks)))
-
-
-class _Summary:
-    def __init__(self) -> None:
-        self.genes = self.bases = self.coding_bases = 0
-        self.codes: Counter[int] = Counter()
-
-    def reading(self, parts: Iterator[Part], progress: Progress) -> Iterator[Contigs]:
-        for part in parts:
-            self.bases += int(part.contigs.plain_bases.sum())
-            yield part.contigs
-            progress(part.fraction_read)
-
-    def add(self, contig: Contig) -> None:
-        self.codes[contig.genetic_code] += 1
-        self.genes += len(contig.genes)
-        self.coding_bases += sum(
-            [end - start for gene in contig.genes for start, end, _ in gene.exons]
-        )
-
-    def report(self, source: str, expects_prokaryote: bool) -> None:
-        if not self.bases:
-            log.warning("%s: no sequence, so there are no genes", source)
-            return
-        codes = ", ".join(f"{count:,} in code {code}" for code, count in self.codes.most_common())
-        log.info("genes: %s; contigs: %s", f"{self.genes:,}", codes)
-        share = self.coding_bases / self.bases
-        if expects_prokaryote and self.bases >= _ENOUGH_TO_JUDGE and share < _MIN_CODING_SHARE:
+    for contigs in blocks:
+        held.append(contigs)
+        if sum(part.block.letters.size for part in held) > MAX_GENOME_BASES:
             log.warning(
-                "%s: genes cover only %.0f%%, so this does not look prokaryotic; for genes with "
-                "introns give --model drosophila, or a model from `profhmm train-genes`",
-                *(source, 100 * share),
+                "%s: too large for one prokaryotic genome, so each contig is annotated on its "
+                "own, as with --meta",
+                source,
             )
+            return carry_out(map(finder.each_alone, chain(held, blocks)), cpu), None
+    table, model = finder.as_one_genome(Contigs.join(source, held))
+    return iter([table]), model
 
 
 def find_genes(
@@ -158,8 +91,8 @@ def find_genes(
     The genes go to `output` (as "gff", "gtf" or "gbk"), `proteins` and `nucleotides`, where
     given. With `keep=False` the result holds no contigs, so that a metagenome can stream through.
     """
-    if output_format not in _WRITERS:
-        raise OptionError(f"the format is {output_format!r}; expected one of {', '.join(_WRITERS)}")
+    if output_format not in FORMATS:
+        raise OptionError(f"the format is {output_format!r}; expected one of {', '.join(FORMATS)}")
     if meta and (model is not None or save_model is not None):
         raise OptionError("--meta has a model for each contig; leave out --model and --save-model")
     if genetic_code is not None:
@@ -170,31 +103,29 @@ def find_genes(
     if circular and isinstance(used, EukaryoteModel):
         raise OptionError("a model with introns reads linear sequences; leave out --circular")
     code = genetic_code if used is None else used.genetic_code
-    finder = Finder(builtin_models(), code, not closed, thread_count(cpu))
-    source, kept, summary = sequences_name(genome), [], _Summary()
-    with open_outputs(*paths) as (*handles, model_out):
-        writers = _WRITERS[output_format], write_proteins, write_coding_sequences
-        open_writers = [(write, out) for write, out in zip(writers, handles, strict=True) if out]
-        blocks = summary.reading(genome_parts(genome, circular, soft_masking), progress)
-        batches = _annotate(source, blocks, finder, used, meta)
-        # Bad input mostly shows in the first batch, before a pipe gets the header.
-        batches = chain(list(islice(batches, 1)), batches)
-        if handles[0] and output_format == "gff":
-            handles[0].write(GFF3_HEADER)
-        for found in batches:
-            for contig in found.contigs:
-                summary.add(contig)
-                for write, out in open_writers:
-                    write(out, contig)
-                if not keep:
-                    contig.genes.clear()  # they point back to it, and would keep its block alive
-            used = found.model
-            kept += found.contigs * keep
+    threads, source = thread_count(cpu), sequences_name(genome)
+    finder = Finder(builtin_models(), code, not closed, on_threads(threads))
+    kept, summary = [], Summary()
+    with open_outputs(*paths) as (genes_out, proteins_out, nucleotides_out, model_out):
+        writer = GeneWriter(output_format, genes_out, proteins_out, nucleotides_out)
+        blocks = _with_progress(genome_parts(genome, circular, soft_masking), progress)
+        if used is not None:
+            tables = _with_model(blocks, finder, used, threads)
+        elif meta:
+            tables = carry_out(map(finder.each_alone, blocks), threads)
+        else:
+            tables, used = _with_training(source, blocks, finder, threads)
         if model_out:
             if used is None:
                 raise InputError(
                     f"{source}: not one genome, so no one model fits it; leave out --save-model"
                 )
             write_gene_model(model_out, used)
+        for table in tables:
+            summary.add(table)
+            writer.write(table)
+            if keep:
+                kept.append(table)
+        writer.write_header()
     summary.report(source, expects_prokaryote=model is None)
     return Annotation(kept, used)

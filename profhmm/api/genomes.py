@@ -72,7 +72,7 @@ def genome_parts(
                 f"{block.source}: these are proteins, and genes are found in DNA; give a genome"
             )
         contigs = Contigs(block, part.contigs.circular | circular, soft_masking)
-        for name, _ in contigs.titles:
+        for name in contigs.names:
             if hash(name) in seen:
                 raise InputError(
                     f"{block.source}, record {name}: an earlier contig has the same name, "

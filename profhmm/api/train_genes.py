@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from profhmm.api.genes import load_gene_model
 from profhmm.api.genomes import genome_parts
 from profhmm.api.inputs import Sequences, sequences_name
 from profhmm.core.errors import InputError, OptionError
@@ -15,13 +14,14 @@ from profhmm.core.genetic_codes import genetic_code as lookup_code
 from profhmm.core.threads import Progress, no_progress, thread_count
 from profhmm.formats import genbank
 from profhmm.formats.files import FilePath, InputFile, check_distinct, open_outputs, source_name
-from profhmm.formats.gene_model import GeneModel, builtin_models, write_gene_model
+from profhmm.formats.gene_model import GeneModel, builtin_models, load_gene_model, write_gene_model
 from profhmm.formats.gff import read_transcripts
 from profhmm.genes.annotated import INNER_STOP, sound_genes
 from profhmm.genes.contigs import Contigs
 from profhmm.genes.eukaryotes import training
 from profhmm.genes.eukaryotes.loci import training_loci
 from profhmm.genes.eukaryotes.model import EukaryoteModel
+from profhmm.genes.jobs import on_threads
 from profhmm.genes.prokaryotes.builtin import BACTERIAL_CODE
 from profhmm.genes.prokaryotes.finder import MIN_TRAINING_BASES, Finder
 from profhmm.genes.prokaryotes.model import START_CODONS
@@ -85,7 +85,7 @@ def _from_annotation(
         )
     is_prokaryote = _looks_prokaryotic(contigs, transcripts)
     code = code or (BACTERIAL_CODE if is_prokaryote else STANDARD_CODE)
-    indices = {contigs.block.name(index): index for index in range(len(contigs))}
+    indices = {name: index for index, name in enumerate(contigs.names)}
     named = {name: contigs.result(index, code) for name, index in indices.items()}
     genes, skipped = sound_genes(named, transcripts, START_CODONS if is_prokaryote else ("ATG",))
     if len(skipped.get(INNER_STOP, [])) > len(genes) / 2 + 5:
@@ -109,16 +109,14 @@ def _from_annotation(
             (indices[g.contig.name], g.start - 1, (g.end - g.start + 1) * g.strand) for g in genes
         }
         prior = builtin_models().at(contigs.pooled_gc(np.arange(len(contigs))), code)
-        finder = Finder(builtin_models(), code, True, cpu)
+        finder = Finder(builtin_models(), code, True, on_threads(cpu))
         return finder.trained(contigs, prior, scan=only_annotated(places))
     loci = training_loci(contigs, genes, transcripts)
     log.info(
         "training on %s genes with %s introns; left out %s shorter isoforms or overlapping genes",
-        *(
-            f"{len(loci):,}",
-            f"{sum(len(x.gene.exons) - 1 for x in loci):,}",
-            f"{len(genes) - len(loci):,}",
-        ),
+        f"{len(loci):,}",
+        f"{sum(len(locus.gene.exons) - 1 for locus in loci):,}",
+        f"{len(genes) - len(loci):,}",
     )
     if len(loci) < _ENOUGH_GENES:
         log.warning("a model of fewer than %d genes is weak; add more if you can", _ENOUGH_GENES)
@@ -132,7 +130,8 @@ def _adapted(contigs: Contigs, initial: GeneModel, cpu: int, progress: Progress)
     log.info("re-estimating the model on %s bases, without annotation", f"{size:,}")
     if isinstance(initial, EukaryoteModel):
         return training.adapt(contigs, initial, cpu, progress)
-    return Finder(builtin_models(), initial.genetic_code, True, cpu).trained(contigs, initial)
+    finder = Finder(builtin_models(), initial.genetic_code, True, on_threads(cpu))
+    return finder.trained(contigs, initial)
 
 
 def train_genes(
@@ -158,10 +157,8 @@ def train_genes(
     if genetic_code is not None:
         lookup_code(genetic_code)
     check_distinct([output], [sequences, gff, init])
-    initial, threads = (
-        None if init is None else load_gene_model(init, genetic_code),
-        thread_count(cpu),
-    )
+    initial = None if init is None else load_gene_model(init, genetic_code)
+    threads = thread_count(cpu)
     with open_outputs(output) as (out,):
         contigs, transcripts = _read(sequences, soft_masking)
         source = contigs.block.source

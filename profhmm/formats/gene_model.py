@@ -1,6 +1,7 @@
 """Gene models as JSON: a format name, a version, a kind, a genetic code and named tables."""
 
 import json
+import os
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -8,9 +9,9 @@ from typing import Any, TextIO
 
 import numpy as np
 
-from profhmm.core.errors import InputError
+from profhmm.core.errors import InputError, OptionError
 from profhmm.core.genetic_codes import genetic_code
-from profhmm.formats.files import InputFile
+from profhmm.formats.files import FilePath, InputFile
 from profhmm.genes.eukaryotes import model as eukaryotes
 from profhmm.genes.prokaryotes import model as prokaryotes
 from profhmm.genes.prokaryotes.builtin import BACTERIAL_CODE, BuiltinModels
@@ -97,3 +98,17 @@ def read_gene_model(file: InputFile) -> GeneModel:
         return _parse(dict(json.loads(file.text())))
     except (ValueError, TypeError, OverflowError, RecursionError) as error:
         raise InputError(f"{file.name}: cannot use this gene model ({error}); {remedy}") from None
+
+
+def load_gene_model(model: GeneModel | FilePath, code: int | None = None) -> GeneModel:
+    """A model, its file, or the name of a shipped one. `code` is what the user asked for."""
+    if isinstance(model, str | os.PathLike):
+        is_name = model in NAMED_MODELS and not Path(model).is_file()
+        with InputFile(NAMED_MODELS[str(model)] if is_name else model) as file:
+            model = read_gene_model(file)
+    if code not in (None, model.genetic_code):
+        raise OptionError(
+            f"the genetic code is {code} but the model is for code {model.genetic_code}; "
+            f"train a model with -g {code}, or leave out -g"
+        )
+    return model

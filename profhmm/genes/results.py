@@ -98,12 +98,6 @@ class Contig:
             return self.bases[begin:end]
         return self.bases.take(np.arange(begin, end), mode="wrap")
 
-    def name_genes(self) -> None:
-        """Sort the genes and name them as Prodigal does: the contig, `_` and a running number."""
-        self.genes.sort(key=lambda gene: gene.exons[0].start)
-        for number, gene in enumerate(self.genes, 1):
-            gene.id = f"{self.name}_{number}"
-
 
 class Transcript(NamedTuple):
     """A coding sequence as an annotation file gives it, right or wrong."""

@@ -100,7 +100,7 @@ class Strands:
         self.triplets = np.full(self.size, AMBIGUOUS, np.uint8)
         _fill_triplets(self.bases, self.triplets[: self.half], self.triplets[self.half :])
         chosen = windows["contig"]
-        self.has_ambiguity = (contigs.plain_bases[chosen] < contigs.block.lengths[chosen]).any()
+        self.has_ambiguity = (contigs.plain_bases[chosen] < contigs.lengths[chosen]).any()
         if self.has_ambiguity:
             self._mark_ambiguous_stops(code)
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from Bio.Seq import Seq, reverse_complement
 
-from profhmm.api.genes import load_gene_model
 from profhmm.core.sequences import SequenceBlock
+from profhmm.formats.gene_model import load_gene_model
 from profhmm.genes.annotated import MIN_EXON, MIN_INTRON
 from profhmm.genes.contigs import Contigs
 from profhmm.genes.eukaryotes import exons as exon_module
@@ -26,6 +26,7 @@ from profhmm.genes.eukaryotes.parts import build, step_scores
 from profhmm.genes.eukaryotes.scores import INTRON_LANE, Scores
 from profhmm.genes.eukaryotes.weights import Example
 from profhmm.genes.strands import Strands
+from profhmm.genes.windows import cover
 
 FLY = load_gene_model("drosophila")
 ONLY_INTRONS = dict.fromkeys(HMM_WEIGHTS, 0.0) | {"intron length": 0.3, "intron content": 0.2}
@@ -73,7 +74,7 @@ def parses(genes, after=0):
 
 def lattice_of(dna, scores):
     contigs = Contigs(SequenceBlock.from_records("", [("a", dna.encode())]), np.array([False]))
-    strands = Strands(contigs, contigs.windows(np.arange(1), 10**6, 0), scores.model.code, REACH)
+    strands = Strands(contigs, cover(contigs, np.arange(1), 10**6, 0), scores.model.code, REACH)
     graph, parts = build(strands, scores, allow_cuts=False)
     return graph, list(parts)
 

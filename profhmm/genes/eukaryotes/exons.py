@@ -9,10 +9,10 @@ import numpy as np
 from profhmm.core.genetic_codes import CODONS
 from profhmm.core.sequences import offsets
 from profhmm.genes.annotated import MIN_EXON
-from profhmm.genes.contigs import MIN_GAP
 from profhmm.genes.eukaryotes.model import ACCEPTOR, CUT, DONOR, SIGNALS, SITE_NAMES, START, STOP
 from profhmm.genes.eukaryotes.scores import Scores
 from profhmm.genes.strands import TRIPLETS, Strands
+from profhmm.genes.windows import MIN_GAP
 from profhmm.native.kernel import kernel
 from profhmm.native.vector import convert, load_four, store
 

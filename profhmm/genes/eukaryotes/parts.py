@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from profhmm.core.genetic_codes import CODONS
+from profhmm.genes.contigs import LOWER_CASE
 from profhmm.genes.eukaryotes.exons import Exons, candidate_exons, running_sums
 from profhmm.genes.eukaryotes.graph import ALONG, CUT_OFF, ENTRY, EXIT, SHORT, Graph
 from profhmm.genes.eukaryotes.model import (
@@ -143,11 +144,15 @@ def _intron_parts(graph: Graph, scores: Scores, sums: np.ndarray) -> Iterator[Pa
 
 
 def _masked_bases(strands: Strands, exons: Exons) -> Iterator[Part]:
-    masked = strands.contigs.masked
-    if masked is not None:
-        row = strands.lay_out(masked, 0)
-        before = np.cumsum(np.concatenate([[0], row, row[::-1]]))
-        yield "masked bases", np.arange(exons.begin.size), before[exons.end] - before[exons.begin]
+    contigs = strands.contigs
+    is_masked = contigs.is_masked[strands.windows["contig"]]
+    if is_masked.any():
+        is_lower = strands.lay_out(contigs.block.letters, 0) & LOWER_CASE > 0
+        before = np.zeros(strands.half + 1, np.int32)
+        np.cumsum(is_lower, out=before[1:])
+        lefts, rights = strands.on_forward_half(exons.begin, exons.end)
+        counts = (before[rights] - before[lefts]) * is_masked[strands.window_of(lefts)]
+        yield "masked bases", np.arange(exons.begin.size), counts
 
 
 def build(strands: Strands, scores: Scores, allow_cuts: bool) -> tuple[Graph, Iterator[Part]]:

@@ -8,7 +8,7 @@ import numpy as np
 from profhmm.core.genetic_codes import genetic_code
 from profhmm.core.sequences import SequenceBlock, offsets
 from profhmm.core.threads import Progress, ordered_map
-from profhmm.genes.contigs import WINDOW, Contigs, batches
+from profhmm.genes.contigs import Contigs
 from profhmm.genes.eukaryotes.counts import expected_counts, total
 from profhmm.genes.eukaryotes.estimation import estimate, reestimate
 from profhmm.genes.eukaryotes.exons import Exons, candidate_exons, running_sums
@@ -26,6 +26,7 @@ from profhmm.genes.eukaryotes.parts import build, step_scores
 from profhmm.genes.eukaryotes.scores import Scores
 from profhmm.genes.eukaryotes.weights import Example, fit_weights
 from profhmm.genes.strands import Strands
+from profhmm.genes.windows import WINDOW, batches, cover
 
 _FOLDS, _BRANCH_ROUNDS = 8, 6
 _BATCH_BASES = 400_000
@@ -127,10 +128,9 @@ def adapt(
     contigs: Contigs, initial: EukaryoteModel, cpu: int | None, progress: Progress
 ) -> EukaryoteModel:
     """Baum-Welch on plain DNA, with the initial tables as the prior. The weights stay."""
-    contigs = replace(contigs, circular=np.zeros(len(contigs), np.bool_))
-    pieces = batches(
-        contigs.windows(np.arange(len(contigs)), _BATCH_BASES, 0, LONG_GAP), _BATCH_BASES
-    )
+    contigs = contigs.as_linear()
+    windows = cover(contigs, np.arange(len(contigs)), _BATCH_BASES, 0, LONG_GAP)
+    pieces = batches(windows, _BATCH_BASES)
     pieces = pieces[:: len(pieces) // _MAX_ADAPTING_BATCHES + 1]
 
     def expect(scores: Scores, windows: np.ndarray) -> Tables:

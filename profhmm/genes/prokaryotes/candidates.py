@@ -30,6 +30,7 @@ CANDIDATE = np.dtype(
         ("left", np.int32),  # on the forward half; a cut gene reaches the end of its window
         ("right", np.int32),
         ("window", np.int32),
+        ("frame", np.int32),  # a number that only the candidates with this stop have
         ("is_reverse", np.bool_),
         ("has_start", np.bool_),
         ("has_stop", np.bool_),
@@ -133,6 +134,7 @@ def _scan(
                     count += score >= floor
                 count = _keep_best_starts(found, orf_first, count, best - margin)
                 for gene in found[orf_first:count]:
+                    gene.frame = orf_first
                     _place(gene, segments, segment, triplets.size)
     return count
 

@@ -59,7 +59,12 @@ def plausible_genes(
 
 class Parse:
     def __init__(self, batch: Batch, scores: Scores, genes: np.ndarray) -> None:
-        self.strands, self.tables, self.genes = batch.strands, scores.tables, genes
+        self.batch, self.strands, self.tables, self.genes = (
+            batch,
+            batch.strands,
+            scores.tables,
+            genes,
+        )
         triplets, self._sites = self.strands.triplets, genes["begin"].copy()
         self._motif_odds = [  # [kind of leader][gene, shift]
             np.exp(placement.scores(triplets, self._sites, table)) * spacers.astype(np.float32)
@@ -90,12 +95,6 @@ class Parse:
     def posteriors(self) -> np.ndarray:
         """[candidate]"""
         return self._posteriors.nodes[self.chain.gene_nodes]
-
-    @lazy
-    def stop_posteriors(self) -> np.ndarray:
-        """[candidate]: of all the candidates that share its stop."""
-        stops = np.unique(self.genes["end"], return_inverse=True)[1]
-        return np.bincount(stops, self.posteriors)[stops]
 
     @property
     def log_odds(self) -> np.ndarray:
@@ -176,3 +175,7 @@ class Parse:
         weights = self._posteriors.edges * np.repeat(is_owned, np.diff(lattice.first_edge))
         cells = np.bincount(self.chain.labels, weights, NO_GAP + 1)[:NO_GAP].reshape(-1, COLUMNS)
         return np.array([np.bincount(GAP_BINS, row, GAP_EDGES.size) for row in cells])
+
+
+def parse_plausible(batch: Batch, scores: Scores) -> Parse:
+    return Parse(batch, scores, plausible_genes(batch, scores))

@@ -7,7 +7,7 @@ from operator import add
 
 import numpy as np
 
-from profhmm.core.threads import ordered_map
+from profhmm.genes.jobs import Map
 from profhmm.genes.prokaryotes.builtin import BuiltinModels
 from profhmm.genes.prokaryotes.candidates import Batch
 from profhmm.genes.prokaryotes.model import ProkaryoteModel, Tables, no_counts
@@ -46,7 +46,7 @@ def _expect(
     genes: list[np.ndarray | None],
     scores: Scores,
     scan: Scan,
-    cpu: int | None,
+    spread: Map,
 ) -> tuple[Tables, list[np.ndarray | None]]:
     """Expected counts, and the candidates that remain. A batch with None is scanned anew."""
 
@@ -58,7 +58,7 @@ def _expect(
         counts = Tables(**parse.content_counts(), **parse.signal_counts())
         return counts, parse.genes.compress(parse.posteriors > _CONTENDER)
 
-    results = list(ordered_map(step, zip(batches, genes, strict=True), cpu))
+    results = list(spread(step, zip(batches, genes, strict=True)))
     return reduce(add, (counts for counts, _ in results)), [kept for _, kept in results]
 
 
@@ -66,17 +66,19 @@ def train(
     batches: list[Batch],
     prior: ProkaryoteModel,
     builtin: BuiltinModels,
-    cpu: int | None,
+    spread: Map,
     schedule: tuple[int, ...] = _SIGNAL_UPDATES,
     scan: Scan = _all_plausible,
 ) -> tuple[ProkaryoteModel, Tables]:
     """The model, and the counts that it was estimated from."""
     model = prior
     for updates in schedule:
-        content, genes = _expect(batches, [None] * len(batches), Scores(model, builtin), scan, cpu)
+        content, genes = _expect(
+            batches, [None] * len(batches), Scores(model, builtin), scan, spread
+        )
         counts = content
         for _ in range(updates - 1):
             model = model.with_signals(counts, prior)
-            counts, genes = _expect(batches, genes, Scores(model, builtin), scan, cpu)
+            counts, genes = _expect(batches, genes, Scores(model, builtin), scan, spread)
         model = model.with_content(content, prior).with_signals(counts, prior)
     return model, replace(counts, coding=content.coding, intergenic=content.intergenic)

@@ -17,6 +17,7 @@ from profhmm.genes.prokaryotes.candidates import Batch
 from profhmm.genes.prokaryotes.parse import Parse
 from profhmm.genes.prokaryotes.scores import CONTEXT_WEIGHT, CONTIG_END, GAP_BINS, Scores
 from profhmm.genes.strands import Strands
+from profhmm.genes.windows import cover
 
 STOPS = ("TAA", "TAG", "TGA")
 
@@ -136,7 +137,7 @@ def test_likelihood_best_path_and_expected_counts_match_enumeration(seed):
     scores = Scores(builtin_models().at(0.5, 11), builtin_models())
     scores.lengths = scores.lengths + 4  # so that many parses compete
     contigs = Contigs(SequenceBlock.from_records("", [("a", dna.encode())]), np.array([False]))
-    windows = contigs.windows(np.arange(1), 10_000, 0)
+    windows = cover(contigs, np.arange(1), 10_000, 0)
     batch = Batch(Strands(contigs, windows, scores.model.code), allow_cuts=True)
     parse = Parse(batch, scores, batch.candidates(scores, -np.inf, np.inf))
     genes, origin = list(candidates(dna)), batch.strands.begins[0]
@@ -153,13 +154,13 @@ def test_likelihood_best_path_and_expected_counts_match_enumeration(seed):
     assert parse.log_odds == pytest.approx([np.log(odds.sum())], abs=1e-3)
     assert [places[n] for n in parse.best()] == [gene[:2] for gene in paths[odds.argmax()]]
 
-    expected, cover = m.no_counts(), np.zeros(len(dna))
+    expected, covered = m.no_counts(), np.zeros(len(dna))
     posteriors, weighted = Counter(), []
     for share, (_, gap_counts, keys) in zip(odds / odds.sum(), scored, strict=True):
         posteriors.update(dict.fromkeys(keys, share))
         weighted.append((share, gap_counts))
     for (gene, context), share in posteriors.items():
-        cover[max(gene.left - 5, 0) : gene.right] += share
+        covered[max(gene.left - 5, 0) : gene.right] += share
         weighted.append((share, known[gene, context][1]))
     for share, counts in weighted:
         for (name, cell), count in counts.items():
@@ -167,7 +168,7 @@ def test_likelihood_best_path_and_expected_counts_match_enumeration(seed):
     for at in range(len(dna) - 5):
         for word in dna[at : at + 6], reverse_complement(dna[at : at + 6]):
             expected.intergenic[CODONS.index(word[2:5]), "ACGT".index(word[5])] += (
-                max(1 - cover[at], 0) / 2
+                max(1 - covered[at], 0) / 2
             )
     for name, counts in (parse.content_counts() | parse.signal_counts()).items():
         assert counts == pytest.approx(getattr(expected, name), abs=0.02), name
