@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from threading import Lock
 from typing import Any, Generic, TypeVar
 
@@ -11,6 +11,7 @@ from profhmm.core.errors import OptionError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_OVERTAKING = 6
 
 # Told the fraction of the work that is done, or None when the total is unknown.
 Progress = Callable[[float | None], None]
@@ -56,13 +57,18 @@ def ordered_map(
     # One thread, too, works in the pool while the caller waits: only a waiting caller sees Ctrl-C.
     ahead = 0 if threads == 1 else 3 * threads
     pool = ThreadPoolExecutor(threads)
-    pending: deque[Future[Result]] = deque()
+    in_order: deque[Future[Result]] = deque()
+    unfinished: set[Future[Result]] = set()
     try:
         for item in items:
-            pending.append(pool.submit(function, item))
-            if len(pending) > ahead:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+            in_order.append(pool.submit(function, item))
+            unfinished.add(in_order[-1])
+            if len(unfinished) > ahead:
+                unfinished = wait(unfinished, return_when=FIRST_COMPLETED).not_done
+            # Quick items pass a slow one, up to a point, so that it keeps no thread waiting.
+            while in_order and (in_order[0].done() or len(in_order) > _OVERTAKING * ahead):
+                yield in_order.popleft().result()
+        while in_order:
+            yield in_order.popleft().result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

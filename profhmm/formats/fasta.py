@@ -5,12 +5,15 @@ from typing import TextIO
 
 import numpy as np
 
+from profhmm.core.alphabets import not_letters
 from profhmm.core.errors import InputError
 from profhmm.core.sequences import SequenceBlock
 from profhmm.formats.files import CHUNK_BYTES, InputFile, excerpt
 from profhmm.native.kernel import inlined, kernel
+from profhmm.native.text import line_end, put_bytes
+from profhmm.native.vector import BYTE_LANES, lane_bits, load, lowest_bit, splat, store
 
-_NEWLINE, _HEADER, _STOP, _SPACE, _SEMICOLON, _HASH, _LOWER_A = b"\n>* ;#a"
+_HEADER, _STOP, _SPACE, _SEMICOLON, _HASH, _LOWER_A = b">* ;#a"
 _IGNORED = np.zeros(256, np.bool_)  # spacing, position numbers and gaps
 _IGNORED[list(b" \t\f\v0123456789-._~")] = True
 _OTHER_FORMATS: dict[bytes | tuple[bytes, ...], str] = {
@@ -28,28 +31,42 @@ def _is_letter(byte: int) -> bool:
 
 
 @inlined
-def _copy_line(line: np.ndarray, out: np.ndarray) -> bool:
-    """Copy the line, and tell whether it holds letters alone."""
-    letters_only = True
-    for i in range(line.size):
-        out[i] = line[i]
-        letters_only &= _is_letter(line[i])
-    return letters_only
+def _copy_letters(text: np.ndarray, at: int, letters: np.ndarray, used: int) -> int:
+    """Copy a run of letters by whole vectors, which may stop short; returns how many it copied."""
+    count = 0
+    while at + count + BYTE_LANES <= text.size:
+        run = load(text, at + count)
+        store(letters, used + count, run)
+        others = lane_bits(not_letters(run))
+        if others != 0:
+            return count + lowest_bit(others)
+        count += BYTE_LANES
+    return count
+
+
+@kernel
+def _count_header_marks(text: np.ndarray) -> int:
+    count, whole = 0, text.size - text.size % BYTE_LANES
+    for at in range(0, whole, BYTE_LANES):
+        marks = lane_bits(load(text, at) == splat(np.uint8(_HEADER)))
+        while marks:
+            count, marks = count + 1, marks & (marks - 1)
+    return count + text.size - whole  # any of the last bytes may be one
 
 
 @kernel
 def _parse(
     text: np.ndarray,
-    line_ends: np.ndarray,
     letters: np.ndarray,
     starts: np.ndarray,
     headers: np.ndarray,
     header_starts: np.ndarray,
 ) -> tuple[int, int, int, int]:
-    """Fill the arrays of a block. Returns (fault, records, line of the fault, its offset)."""
-    records = used = header_used = following = 0
-    for line in range(line_ends.size):
-        at, end, following = following, line_ends[line], line_ends[line] + 1
+    """Fill the arrays of a block. Returns (fault, records, line breaks passed, offset reached)."""
+    records = used = header_used = 0
+    line = end = -1
+    while end < text.size:
+        line, at, end = line + 1, end + 1, line_end(text, end + 1)
         while at < end and text[at] <= _SPACE and _IGNORED[text[at]]:
             at += 1
         if end - at > 3 and text[at] == 0xEF and text[at + 3] == _HEADER:
@@ -62,19 +79,18 @@ def _parse(
                 at += 1
             if at == end:
                 return _NO_NAME, records, line, at
-            _copy_line(text[at:end], headers[header_used:])
-            header_used += end - at
+            header_used = put_bytes(headers, header_used, text[at:end])
             used = starts[records]
             records += 1
             starts[records], header_starts[records] = used, header_used
             continue
         if records == 0:
             return _NO_HEADER, records, line, at
-        if _copy_line(text[at:end], letters[used:]):
-            used += end - at
+        copied = _copy_letters(text, at, letters, used)
+        if copied:
+            used += copied
             starts[records] = used
-            continue
-        for i in range(at, end):
+        for i in range(at + copied, end):
             if _is_letter(text[i]) or text[i] == _STOP:
                 letters[used] = text[i]
                 used += 1
@@ -82,22 +98,21 @@ def _parse(
                     starts[records] = used
             elif not _IGNORED[text[i]]:
                 return _ILLEGAL_CHARACTER, records, line, i
-    return _CLEAN, records, 0, 0
+    return _CLEAN, records, line, 0
 
 
 def parse_fasta(source: str, chunk: bytes, lines_before: int = 0) -> tuple[SequenceBlock, int]:
     """The records of a piece of text, and its number of lines."""
     text = np.frombuffer(chunk, np.uint8)
-    line_ends = np.append(np.flatnonzero(text == _NEWLINE), text.size)
     letters, headers = np.empty_like(text), np.empty_like(text)
-    starts, header_starts = np.zeros((2, line_ends.size + 1), np.int64)
-    fault, records, line, at = _parse(text, line_ends, letters, starts, headers, header_starts)
+    starts, header_starts = np.zeros((2, _count_header_marks(text) + 1), np.int64)
+    fault, records, line, at = _parse(text, letters, starts, headers, header_starts)
     block = SequenceBlock(
         source,
         letters[: starts[records]],
-        starts[: records + 1].copy(),
+        starts[: records + 1],
         headers[: header_starts[records]].tobytes(),
-        header_starts[: records + 1].copy(),
+        header_starts[: records + 1],
     )
     place = f"{source}, line {lines_before + line + 1}"
     found = excerpt(chunk, at)
@@ -115,7 +130,7 @@ def parse_fasta(source: str, chunk: bytes, lines_before: int = 0) -> tuple[Seque
         raise InputError(
             f"{place}, record {block.name(records - 1)}: {found[0]!r} is not a residue; remove it"
         )
-    return block, line_ends.size - 1
+    return block, line
 
 
 def read_fasta(file: InputFile, chunk_bytes: int = CHUNK_BYTES) -> Iterator[SequenceBlock]:

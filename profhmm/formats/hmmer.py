@@ -13,16 +13,24 @@ import numpy as np
 
 from profhmm.core.alphabets import ALPHABETS
 from profhmm.core.errors import InputError
+from profhmm.formats import hmmer_rows
 from profhmm.formats.files import InputFile, excerpt
-from profhmm.formats.hmmer_rows import parse_nodes
+from profhmm.formats.hmmer_rows import Nodes, Table
 from profhmm.profile.model import MAX_NODES, Calibration, Profile
 
 _FIRST_LINE = re.compile(rb"(?:\s|\xef\xbb\xbf|#[^\n]*\n)*+(HMMER3/([a-f])[^\n]*\n)?")
-_NODES_START = re.compile(rb"\nHMM\s")
+_TAG = re.compile(r"\n\s*(?:STATS\s+\S+\s+)?(\S+)[^\S\n]*(.*\S|)")
 _NAMED_HEADER = re.compile(rb"\nNAME\s+(\S+).*?\nHMM\s", re.DOTALL)
 _PIECE_BYTES = 1 << 23
 _CUTOFFS = ("GA", "TC", "NC")
-_STAGES = ("MSV", "VITERBI", "FORWARD")
+_MARKS = {"f": ("CONS", "RF", "MM", "CS"), "e": ("CONS", "RF", "CS")}  # by version, in a node's row
+_FAULTS = {
+    hmmer_rows.TRUNCATED: "the profile is truncated here",
+    hmmer_rows.BAD_NUMBER: "a row has a missing, extra or malformed number",
+    hmmer_rows.BAD_NODE: "expected this node's number; the profile is truncated or has lost a line",
+    hmmer_rows.BAD_SUM: "the probabilities of a state do not sum to 1",
+    hmmer_rows.BAD_RESIDUES: "the HMM line does not list the residues of the ALPH line",
+}
 
 
 class ProfileText(NamedTuple):
@@ -75,96 +83,117 @@ def parse_profiles(piece: ProfileText) -> list[Profile]:
 
 def _parse_with_spans(piece: ProfileText) -> Iterator[tuple[Profile, slice]]:
     text, at, place = piece.text, 0, piece.source
+    nodes = hmmer_rows.parse_nodes(text)
+    tables = iter(nodes.tables)
     while (start := _FIRST_LINE.match(text, at)) and start.end() < len(text) + bool(start[1]):
         if text.startswith(b"HMMER2", start.end()):
             raise InputError(f"{place}: a HMMER2 profile; convert it with `hmmconvert OLD > NEW`")
         if not start[1]:
             found = excerpt(text, start.end())
             raise InputError(f"{place}: expected 'HMMER3/a' to 'HMMER3/f' but found {found!r}")
-        profile, at = _parse_profile(piece.source, text, start.end(), start[2].decode())
-        place = f"{piece.source}, after profile {profile.name}"
+        table = next(tables, None)
+        header = text[start.end() - 1 : table.start if table else start.end() + 10_000]
+        tags = dict(_TAG.findall(header.decode(errors="replace")))
+        name = f"profile {tags.get('NAME') or 'without a name'}"
+        if table is None:
+            raise InputError(
+                f"{piece.source}, {name}: the file ends inside the header; it is truncated"
+            )
+        try:
+            _check_table(table, tags, text)
+            profile = _profile(tags, start[2].decode(), table, nodes)
+        except KeyError as error:
+            cause = f"the header lacks a valid {error.args[0]} line"
+            raise InputError(f"{piece.source}, {name}: {cause}") from None
+        except _NodeError as error:
+            remedy = "get a fresh copy of the file"
+            raise InputError(f"{piece.source}, {name}, {error}; {remedy}") from None
+        except ValueError as error:
+            cause = f"the header has a bad value ({error})"
+            raise InputError(f"{piece.source}, {name}: {cause}") from None
+        at, place = table.end, f"{piece.source}, after {name}"
         yield profile, slice(start.start(1), at + text.startswith(b"\n", at))
 
 
-def _parse_profile(source: str, text: bytes, at: int, version: str) -> tuple[Profile, int]:
-    header_end = found.start() if (found := _NODES_START.search(text, at)) else -1
-    header = text[at : header_end if header_end >= 0 else at + 10_000].decode(errors="replace")
-    tags = {}
-    for line in header.split("\n"):
-        tag, value, *_ = *line.split(maxsplit=1), "", ""
-        if tag == "STATS":
-            _, tag, value, *_ = *value.split(maxsplit=2), "", "", ""
-        tags[tag] = value.strip()
-    place = f"{source}, profile {tags.get('NAME') or 'without a name'}"
-    if header_end < 0:
-        raise InputError(f"{place}: the file ends inside the header; it is truncated")
-    try:
-        profile = _from_header(tags, version)
-    except KeyError as error:
-        raise InputError(f"{place}: the header lacks a valid {error.args[0]} line") from None
-    except ValueError as error:
-        raise InputError(f"{place}: the header has a bad value ({error})") from None
-    try:
-        return profile, _fill_nodes(profile, tags, text, header_end + 1, version)
-    except ValueError as error:
-        raise InputError(f"{place}, {error}; get a fresh copy of the file") from None
+class _NodeError(Exception):
+    pass
 
 
-def _numbers(tags: dict[str, str], tag: str) -> list[float]:
-    values = [float(word) for word in tags[tag].replace(";", " ").split()]
-    if not values or not all(map(math.isfinite, values)):
-        raise KeyError(tag)
-    return values
-
-
-def _from_header(tags: dict[str, str], version: str) -> Profile:
-    """A profile whose arrays are yet to be filled."""
-    length = int(tags["LENG"])
+def _check_table(table: Table, tags: dict[str, str], text: bytes) -> None:
+    """That the nodes are whole, and are those that the header announces."""
+    length, node, fault = int(tags["LENG"]), table.last_node, table.fault
     if not 0 < length <= MAX_NODES:
         raise ValueError(f"LENG is {length}; the limit is {MAX_NODES:,} nodes")
     if not tags["NAME"] or tags["ALPH"].lower() not in ALPHABETS:
         raise KeyError("ALPH" if tags["NAME"] else "NAME")
-    alphabet = ALPHABETS[tags["ALPH"].lower()]
-    cutoffs = {tag: _numbers(tags, tag) for tag in _CUTOFFS if tag in tags}
-    calibration = None
+    if table.size != ALPHABETS[tags["ALPH"].lower()].size:
+        node, fault = 0, hmmer_rows.BAD_RESIDUES
+    elif fault == hmmer_rows.CLEAN and node < length:
+        node, fault = node + 1, hmmer_rows.BAD_NODE
+    if fault != hmmer_rows.CLEAN and text.find(b"\n//", table.start) < 0:
+        raise _NodeError(f"node {min(node, length)}: {_FAULTS[hmmer_rows.TRUNCATED]}")
+    if node > length:
+        raise _NodeError(f"node {length}: expected '//' after the last node")
+    if fault != hmmer_rows.CLEAN:
+        raise _NodeError(f"node {node}: {_FAULTS[fault]}")
+
+
+def _numbers(tags: dict[str, str], tag: str) -> list[float]:
+    values = list(map(float, tags[tag].replace(";", " ").split()))
+    if not values or not math.isfinite(sum(values)):
+        raise KeyError(tag)
+    return values
+
+
+def _calibration(tags: dict[str, str], version: str) -> Calibration[float] | None:
     if version == "a" and "VLAMBDA" in tags:
-        mu, tau, slope = (_numbers(tags, tag)[0] for tag in ("VMU", "FTAU", "VLAMBDA"))
-        calibration = Calibration(mu, mu, tau, slope)
+        viterbi, tau, slope = (_numbers(tags, tag)[0] for tag in ("VMU", "FTAU", "VLAMBDA"))
+        ungapped = viterbi
     elif "FORWARD" in tags:
-        (ungapped, _), (viterbi, _), (tau, slope) = (_numbers(tags, tag) for tag in _STAGES)
-        calibration = Calibration(ungapped, viterbi, tau, slope)
-    if calibration and calibration.slope <= 0:
+        (ungapped, _), (viterbi, _) = _numbers(tags, "MSV"), _numbers(tags, "VITERBI")
+        tau, slope = _numbers(tags, "FORWARD")
+    else:
+        return None
+    if slope <= 0:
         raise KeyError("STATS")
-    empty = np.empty((length + 1, 0))
+    return Calibration(ungapped, viterbi, tau, slope)
+
+
+def _own(part: np.ndarray) -> np.ndarray:
+    """A copy, so that one kept profile does not keep its whole piece.
+
+    NumPy's `copy` lets go of the GIL, and winning that back takes longer than the copying.
+    """
+    return np.frombuffer(bytearray(part), part.dtype)
+
+
+def _profile(tags: dict[str, str], version: str, table: Table, nodes: Nodes) -> Profile:
+    size, rows = table.size, table.last_node + 1
+    values = _own(nodes.values[table.first_value :][: rows * (2 * size + 7)]).reshape(rows, -1)
+    own_rows = slice(table.first_row + 1, table.first_row + rows)
+    marks = {
+        tag: letters[own_rows]
+        for tag, letters in zip(_MARKS.get(version, ("RF", "CS")), nodes.marks, strict=False)
+        if tags.get(tag, "").lower() == "yes"
+    }
+    cutoffs = {tag: _numbers(tags, tag) for tag in _CUTOFFS if tag in tags}
     return Profile(
         tags["NAME"].split()[0],
-        alphabet,
-        *(empty, empty, empty),
+        ALPHABETS[tags["ALPH"].lower()],
+        match=values[:, :size],
+        insert=values[:, size : 2 * size],
+        transitions=values[:, 2 * size :],
         accession=tags.get("ACC", ""),
         description=tags.get("DESC", ""),
-        cutoffs={tag: (values[0], values[-1]) for tag, values in cutoffs.items()},
-        calibration=calibration,
+        cutoffs={tag: (bits[0], bits[-1]) for tag, bits in cutoffs.items()},
+        calibration=_calibration(tags, version),
         sequence_count=int(tags["NSEQ"]) if "NSEQ" in tags else None,
         effective_count=float(tags["EFFN"]) if "EFFN" in tags else None,
         max_length=int(tags["MAXL"]) if "MAXL" in tags else None,
+        columns=_own(nodes.columns[own_rows]) if tags.get("MAP", "").lower() == "yes" else None,
+        reference=marks.get("RF", ""),
+        structure=marks.get("CS", ""),
+        mask=marks.get("MM", ""),
+        stated_consensus=marks.get("CONS", ""),
+        stated_composition=values[0, :size] if any(values[0, :size].tolist()) else None,
     )
-
-
-def _fill_nodes(profile: Profile, tags: dict[str, str], text: bytes, at: int, version: str) -> int:
-    size = profile.alphabet.size
-    values, columns, marks, end = parse_nodes(text, at, profile.length, size)
-    profile.match, profile.insert = values[:, :size], values[:, size : 2 * size]
-    profile.transitions = values[:, 2 * size :]
-    if values[0, :size].any():
-        profile.stated_composition = values[0, :size]
-    if tags.get("MAP", "").lower() == "yes":
-        profile.columns = columns[1:]
-    order = {"f": ("CONS", "RF", "MM", "CS"), "e": ("CONS", "RF", "CS")}.get(version, ("RF", "CS"))
-    given = {
-        tag: marks[n, 1:].tobytes().decode("latin-1")
-        for n, tag in enumerate(order)
-        if tags.get(tag, "").lower() == "yes"
-    }
-    profile.reference, profile.mask = given.get("RF", ""), given.get("MM", "")
-    profile.structure, profile.stated_consensus = given.get("CS", ""), given.get("CONS", "")
-    return end

@@ -1,22 +1,46 @@
 """The rows of numbers in a HMMER3 profile, in kernels: a library is gigabytes of them."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from profhmm.native.kernel import inlined, kernel
-from profhmm.native.vector import load_word
+from profhmm.native.text import line_end
+from profhmm.native.vector import load_word, reshaped
 
-_NEWLINE, _SPACE, _STAR, _POINT, _ZERO, _MINUS, _SLASH, _C = b"\n *.0-/C"
+_NEWLINE, _SPACE, _STAR, _POINT, _ZERO, _MINUS, _SLASH, _C, _H, _M = b"\n *.0-/CHM"
 _MARKS = 4  # one-letter annotations after a node's column number
 _FIELD = 9  # HMMER writes a number as "  1.23456"
+_TRANSITIONS = 7
+_FEWEST_VALUES = 2 * 4 + _TRANSITIONS  # in a row
 _NUMBER_OF_ZERO = -1000.0
-_CLEAN, _TRUNCATED, _BAD_NUMBER, _BAD_NODE, _NO_END, _BAD_SUM = range(6)
-_FAULTS = {
-    _TRUNCATED: "the profile is truncated here",
-    _BAD_NUMBER: "a row has a missing, extra or malformed number",
-    _BAD_NODE: "expected this node's number; the profile is truncated or has lost a line",
-    _NO_END: "expected '//' after the last node",
-    _BAD_SUM: "the probabilities of a state do not sum to 1",
-}
+CLEAN, TRUNCATED, BAD_NUMBER, BAD_NODE, BAD_SUM, BAD_RESIDUES = range(6)
+
+
+class Table(NamedTuple):
+    """The nodes of one profile. Its rows are from node 0, and those of a fault are incomplete."""
+
+    start: int  # in the text, of the "HMM" line
+    end: int  # past the "//"
+    size: int  # of the alphabet
+    first_value: int
+    first_row: int
+    last_node: int  # where the fault is, if there is one
+    fault: int
+
+
+class Nodes(NamedTuple):
+    """The tables of a text, up to the first with a fault."""
+
+    tables: list[Table]
+    values: np.ndarray  # flat: each row's match, insert and transition probabilities
+    columns: np.ndarray  # [row], in the alignment
+    marks: list[str]  # for each kind of annotation, a letter for each row
+
+
+_SIZE, _FIRST_VALUE, _LAST_NODE, _FAULT = map(
+    Table._fields.index, ("size", "first_value", "last_node", "fault")
+)
 
 
 @inlined
@@ -29,13 +53,6 @@ def _skip_spaces(text: np.ndarray, at: int) -> int:
 @inlined
 def _skip_blank(text: np.ndarray, at: int) -> int:
     while at < text.size and text[at] <= _SPACE:
-        at += 1
-    return at
-
-
-@inlined
-def _skip_line(text: np.ndarray, at: int) -> int:
-    while at < text.size and text[at] != _NEWLINE:
         at += 1
     return at
 
@@ -99,86 +116,133 @@ def _first_field(text: np.ndarray, at: int) -> int:
     return start - 2 if text[start - 2] == text[start - 1] == _SPACE else start
 
 
-@kernel
-def _parse(
-    text: np.ndarray, at: int, values: np.ndarray, columns: np.ndarray, marks: np.ndarray
+@inlined
+def _annotation(text: np.ndarray, at: int, row: int, columns: np.ndarray, marks: np.ndarray) -> int:
+    """Read what follows a node's match emissions. Returns the end of the line."""
+    number, at = _number(text, at)
+    columns[row] = number if 0 < number < 2**31 else 0
+    for mark in range(_MARKS):
+        at = _skip_spaces(text, at)
+        is_given = at < text.size and text[at] != _NEWLINE
+        marks[mark, row] = text[at] if is_given else _MINUS
+        at += is_given
+    return line_end(text, at)
+
+
+@inlined
+def _ends_line(text: np.ndarray, at: int) -> bool:
+    after = _skip_spaces(text, max(at, 0))
+    return at >= 0 and (after == text.size or bool(text[after] == _NEWLINE))
+
+
+@inlined
+def _parse_table(
+    text: np.ndarray,
+    at: int,
+    values: np.ndarray,
+    first_row: int,
+    columns: np.ndarray,
+    marks: np.ndarray,
 ) -> tuple[int, int, int]:
-    """Returns (fault, node, end). `at` is the start of the "HMM" line."""
-    size = (values.shape[1] - 7) // 2
-    at = _skip_line(text, _skip_blank(text, _skip_line(text, at)))
+    """Returns (fault, last node, end). `at` is the end of the "HMM" line."""
+    size = (values.shape[1] - _TRANSITIONS) // 2
+    at = line_end(text, _skip_blank(text, at))
     insert_start = insert_length = 0
     for node in range(len(values)):
-        row = values[node]
-        label = _skip_blank(text, at)
-        if label == text.size:
-            return _TRUNCATED, node, at
+        row, label = values[node], _skip_blank(text, at)
+        if label + 1 >= text.size:
+            return TRUNCATED, node, at
+        if node > 0 and text[label] == text[label + 1] == _SLASH:
+            return CLEAN, node - 1, label + 2
         if node > 0:
             number, at = _number(text, label)
             if number != node:
-                return _BAD_NODE, node, at
+                return BAD_NODE, node, at
             at = _row(text, _first_field(text, at), row[:size])
         elif text[label] == _C:
             at = _row(text, label + len("COMPO"), row[:size])
+        else:
+            for residue in range(size):
+                row[residue] = _NUMBER_OF_ZERO
         if at < 0:
-            return _BAD_NUMBER, node, at
+            return BAD_NUMBER, node, at
         if node > 0:
-            number, at = _number(text, at)
-            columns[node] = number if 0 < number < 2**31 else 0
-            for mark in range(_MARKS):
-                at = _skip_spaces(text, at)
-                if at < text.size and text[at] != _NEWLINE:
-                    marks[mark, node] = text[at]
-                    at += 1
-            at = _skip_line(text, at)
+            at = _annotation(text, at, first_row + node, columns, marks)
         start = _first_field(text, at)
         if _repeats(text, insert_start, start, insert_length):  # most insert rows are the same
             at = start + insert_length
-            for n in range(size, 2 * size):
-                row[n] = values[node - 1, n]
+            inserts, earlier = row[size:], values[node - 1, size:]
+            for residue in range(size):
+                inserts[residue] = earlier[residue]
         else:
             at = _row(text, start, row[size : 2 * size])
         insert_start, insert_length = start, at - start
-        if at >= 0 and _skip_spaces(text, at) == _skip_line(text, at):
-            at = _row(text, _first_field(text, at), row[2 * size :])
-        if at < 0 or _skip_spaces(text, at) != _skip_line(text, at):
-            return _BAD_NUMBER, node, at
-    at = _skip_blank(text, at)
-    if at + 1 >= text.size or text[at] != _SLASH or text[at + 1] != _SLASH:
-        return _NO_END, len(values) - 1, at
-    return _CLEAN, 0, at + 2
+        if not _ends_line(text, at):
+            return BAD_NUMBER, node, at
+        at = _row(text, _first_field(text, at), row[2 * size :])
+        if not _ends_line(text, at):
+            return BAD_NUMBER, node, at
+    return TRUNCATED, len(values), at
+
+
+@inlined
+def _next_table(text: np.ndarray, at: int) -> int:
+    """The start of the next "HMM" line, or the end of the text."""
+    while at + 4 < text.size:
+        at = line_end(text, at) + 1
+        is_label = at + 3 < text.size and text[at + 3] <= _SPACE
+        if is_label and text[at] == _H and text[at + 1] == text[at + 2] == _M:
+            return at
+    return text.size
 
 
 @kernel
-def _first_bad_sum(values: np.ndarray) -> int:
-    size = (values.shape[1] - 7) // 2
-    for node in range(1, len(values)):
-        row, emitted = values[node], np.float32(0)
-        for residue in range(size):
-            emitted += row[residue]
-        a, b, c, d, e, f, g = row[-7], row[-6], row[-5], row[-4], row[-3], row[-2], row[-1]
-        if max(abs(emitted - 1), abs(a + b + c - 1), abs(d + e - 1), abs(f + g - 1)) > 0.02:
-            return node
-    return 0
+def _parse(
+    text: np.ndarray, tables: np.ndarray, values: np.ndarray, columns: np.ndarray, marks: np.ndarray
+) -> tuple[int, int, int]:
+    """Returns the numbers of tables, and of values and rows in those without a fault."""
+    count = used = rows = 0
+    start = _next_table(text, 0)
+    while start < text.size:
+        size, at = 0, line_end(text, start)
+        for i in range(start + len("HMM"), at):
+            size += text[i] > _SPACE
+        fault, node, end, width = BAD_RESIDUES, 0, at, 2 * size + _TRANSITIONS
+        if size == 4 or size == 20:
+            own = reshaped(values[used:], ((values.size - used) // width, width))
+            fault, node, end = _parse_table(text, at, own, rows, columns, marks)
+        for field, value in enumerate((start, end, size, used, rows, node, fault)):
+            tables[count, field] = value
+        count += 1
+        if fault != CLEAN:
+            break
+        used, rows, start = used + (node + 1) * width, rows + node + 1, _next_table(text, end)
+    return count, used, rows
 
 
-def parse_nodes(
-    text: bytes, at: int, length: int, size: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
-    """Probabilities [node, match + insert + transitions], columns, marks [mark, node], and the end.
+@kernel
+def _check_sums(tables: np.ndarray, values: np.ndarray) -> None:
+    for n in range(len(tables)):
+        table, size = tables[n], tables[n, _SIZE]
+        for node in range(1, table[_LAST_NODE] + 1 if table[_FAULT] == CLEAN else 0):
+            row = values[table[_FIRST_VALUE] + node * (2 * size + _TRANSITIONS) :]
+            emitted, t = np.float32(0), row[2 * size :]
+            for residue in range(size):
+                emitted += row[residue]
+            sums = emitted, t[0] + t[1] + t[2], t[3] + t[4], t[5] + t[6]
+            if max(sums) > 1.02 or min(sums) < 0.98:
+                table[_FAULT], table[_LAST_NODE] = BAD_SUM, node
+                return
 
-    Node 0's match row is the COMPO line, or zeros. Raises ValueError that names the node.
-    """
-    values = np.empty((length + 1, 2 * size + 7), np.float32)
-    values[0] = _NUMBER_OF_ZERO
-    columns = np.zeros(length + 1, np.int32)
-    marks = np.full((_MARKS, length + 1), _MINUS, np.uint8)
-    fault, node, end = _parse(np.frombuffer(text, np.uint8), at, values, columns, marks)
-    if not fault:
-        np.exp(values, out=values)
-        node = _first_bad_sum(values)
-        fault = _BAD_SUM if node else _CLEAN
-    elif text.find(b"\n//", at) < 0:
-        fault = _TRUNCATED
-    if fault:
-        raise ValueError(f"node {node}: {_FAULTS[fault]}")
-    return values, columns, marks, end
+
+def parse_nodes(text: bytes) -> Nodes:
+    """Node 0's match row is the COMPO line, or zeros."""
+    values = np.empty(len(text) // 2 + 100, np.float32)  # a number and its space take two bytes
+    rows = values.size // _FEWEST_VALUES
+    tables = np.empty((rows + 1, len(Table._fields)), np.int64)
+    columns, marks = np.empty(rows, np.int32), np.empty((_MARKS, rows), np.uint8)
+    count, used, rows = _parse(np.frombuffer(text, np.uint8), tables, values, columns, marks)
+    tables, values = tables[:count], np.exp(values[:used], out=values[:used])
+    _check_sums(tables, values)
+    letters = [line[:rows].tobytes().decode("latin-1") for line in marks]
+    return Nodes(list(map(Table._make, tables.tolist())), values, columns, letters)

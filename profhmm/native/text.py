@@ -1,13 +1,15 @@
-"""Steps with which a kernel writes text into a byte buffer. Each returns where the text now ends.
+"""Steps with which a kernel reads and writes text as bytes.
 
-The caller makes the room: 20 bytes hold any integer, and as many any decimal below 10^9.
+Each `put` returns where the text now ends. The caller makes the room: 20 bytes hold any integer,
+and as many any decimal below 10^9.
 """
 
 import numpy as np
 
 from profhmm.native.kernel import inlined
+from profhmm.native.vector import BYTE_LANES, lane_bits, load, lowest_bit, splat
 
-_ZERO, _MINUS, _POINT = b"0-."
+_ZERO, _MINUS, _POINT, _NEWLINE = b"0-.\n"
 
 
 def literal(text: str) -> np.ndarray:
@@ -64,3 +66,16 @@ def put_decimal(out: np.ndarray, at: int, value: float, places: int) -> int:
     at = _put_digits(out, at, whole, 1)
     out[at] = _POINT
     return _put_digits(out, at + 1, fraction, places)
+
+
+@inlined
+def line_end(text: np.ndarray, at: int) -> int:
+    """Where the next line break is, or the end of the text."""
+    while at + BYTE_LANES <= text.size:
+        found = lane_bits(load(text, at) == splat(np.uint8(_NEWLINE)))
+        if found != 0:
+            return at + lowest_bit(found)
+        at += BYTE_LANES
+    while at < text.size and text[at] != _NEWLINE:
+        at += 1
+    return at

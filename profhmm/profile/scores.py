@@ -19,6 +19,7 @@ from profhmm.profile.model import (
 
 LN2 = math.log(2)  # nats in a bit
 IMPOSSIBLE = -1000.0  # nats; finite, so that it can be averaged and rounded
+_CACHED_ROWS = 64
 
 
 class ProfileScores(NamedTuple):
@@ -108,13 +109,16 @@ def configure(profiles: Sequence[Profile], glocal: bool = False) -> ProfileScore
 def _spread(plain: np.ndarray, weights: np.ndarray, emissions: np.ndarray) -> None:
     """Scores of all codes from those of the plain residues. `*` and the gap match nothing."""
     size = plain.shape[1]
-    for row in range(len(plain)):
-        for residue in range(size):
-            emissions[row, residue] = plain[row, residue]
-        for code in range(size, emissions.shape[1]):
-            emissions[row, code] = 0 if code < size + len(weights) else IMPOSSIBLE
-    for code in range(len(weights)):
-        for residue in range(size):
-            if weights[code, residue] > 0:
-                for row in range(len(plain)):
-                    emissions[row, size + code] += weights[code, residue] * plain[row, residue]
+    for first in range(0, len(plain), _CACHED_ROWS):
+        given, all_codes = plain[first : first + _CACHED_ROWS], emissions[first:]
+        for row in range(len(given)):
+            for residue in range(size):
+                all_codes[row, residue] = given[row, residue]
+            for code in range(size, emissions.shape[1]):
+                all_codes[row, code] = 0 if code < size + len(weights) else IMPOSSIBLE
+        for code in range(len(weights)):
+            means = all_codes[:, size + code]
+            for residue in range(size):
+                weight = weights[code, residue]
+                for row in range(len(given) if weight > 0 else 0):
+                    means[row] += weight * given[row, residue]

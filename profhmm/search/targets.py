@@ -10,11 +10,13 @@ from profhmm.core.errors import InputError
 from profhmm.core.genetic_codes import genetic_code, reverse_complement
 from profhmm.core.sequences import SequenceBlock, offsets
 from profhmm.core.threads import lazy
+from profhmm.native.kernel import kernel
 from profhmm.search.filters.seeds import TargetWords, index_targets
 
 MIN_ORF_CODONS = 20
 MAX_PROTEIN_RESIDUES = 10_000_000
 _GAP_CODONS = 32  # so many unknown codons in a row are a gap in the assembly, which ends an ORF
+_STOP, _UNKNOWN = AMINO.stop, AMINO.unknown
 
 
 class Targets(NamedTuple):
@@ -89,27 +91,45 @@ def both_strands(block: SequenceBlock) -> Targets:
     )
 
 
-def _frame_orfs(strands: Targets, frame: int, code: int) -> tuple[np.ndarray, ...]:
-    """The residues and lengths of one frame's ORFs, and where they start in the strands."""
-    codons = genetic_code(code).translate(strands.residues[frame:])
-    # A codon that lies across two records ends an ORF, as a stop does.
-    edges = strands.starts[strands.starts >= frame] - frame
-    codons[edges[(edges % 3 > 0) & (edges // 3 < codons.size)] // 3] = AMINO.stop
-    bounds = np.flatnonzero(np.diff(codons == AMINO.unknown, prepend=False, append=False))
-    for start, stop in bounds.reshape(-1, 2)[np.diff(bounds)[::2] >= _GAP_CODONS].tolist():
-        codons[start:stop] = AMINO.stop
-    stops = np.flatnonzero(codons == AMINO.stop)
-    cuts = np.sort(np.concatenate([[0, codons.size], stops, stops + 1, edges // 3]))
-    lengths = np.diff(cuts)
-    kept = lengths >= MIN_ORF_CODONS
-    return codons[np.repeat(kept, lengths)], lengths[kept], 3 * cuts[:-1][kept] + frame
+@kernel
+def _translate_orfs(
+    bases: np.ndarray,
+    strand_starts: np.ndarray,
+    table: np.ndarray,
+    residues: np.ndarray,
+    starts: np.ndarray,
+    places: np.ndarray,
+) -> int:
+    """Fill in the ORFs' residues, starts and places in `bases`; returns their number."""
+    count = 0
+    for reading in range(3 * (strand_starts.size - 1)):
+        begin = strand_starts[reading // 3] + reading % 3
+        codons = (strand_starts[reading // 3 + 1] - begin) // 3
+        first = unknown = 0  # the open ORF's first codon, and the unknown ones at its end
+        for n in range(codons + 1):
+            codon = bases[begin + 3 * n :]
+            residue = table[codon[0], codon[1], codon[2]] if n < codons else _STOP
+            after_gap = unknown >= _GAP_CODONS and residue != _UNKNOWN
+            if residue == _STOP or after_gap:
+                length = n - first - unknown * after_gap
+                if length >= MIN_ORF_CODONS:
+                    places[count], starts[count + 1] = begin + 3 * first, starts[count] + length
+                    count += 1
+                first = n + (residue == _STOP)
+            if residue != _STOP:
+                residues[np.uintp(starts[count] + n - first)] = residue
+            unknown = unknown + 1 if residue == _UNKNOWN else 0
+    return count
 
 
 def reading_frames(block: SequenceBlock, code: int) -> Targets:
     """The stretches between stop codons in all six frames, translated."""
     strands = both_strands(block)
-    frames = [_frame_orfs(strands, frame, code) for frame in range(3)]
-    residues, lengths, places = (np.concatenate(column) for column in zip(*frames, strict=True))
+    residues = np.empty_like(strands.residues)
+    starts, places = np.zeros((2, residues.size // MIN_ORF_CODONS + 1), np.int64)
+    table = genetic_code(code).table
+    count = _translate_orfs(strands.residues, strands.starts, table, residues, starts, places)
+    starts, places = starts[: count + 1], places[:count]
     owners, (origins, _) = strands.containing(places), strands.coordinates(places, places)
     records, steps = strands.records[owners], 3 * strands.steps[owners]
-    return Targets(block, residues, offsets(lengths), records, origins, steps, True)
+    return Targets(block, residues[: starts[-1]], starts, records, origins, steps, True)
