@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from profhmm.core.sequences import offsets
-from profhmm.native.kernel import inlined, kernel
+from profhmm.genes.ranks import KeySet, rank
+from profhmm.native.kernel import kernel
 
 _NEGLIGIBLE = -30.0  # nats below the largest term of a sum
 
@@ -91,40 +91,23 @@ def _forward_backward(
 
 
 @kernel
-def _mark(keys: np.ndarray, bits: np.ndarray) -> None:
-    for key in keys:
-        bits[key >> 6] |= np.uint64(1) << np.uint64(key & 63)
-
-
-@inlined
-def _rank(key: int, bits: np.ndarray, earlier: np.ndarray) -> int:
-    """The number of marked keys below this one."""
-    below, count = bits[key >> 6] & ((np.uint64(1) << np.uint64(key & 63)) - np.uint64(1)), 0
-    while below:
-        below &= below - np.uint64(1)
-        count += 1
-    return earlier[key >> 6] + count
-
-
-@kernel
 def _sort_edges(
     sources: np.ndarray,
     targets: np.ndarray,
-    bits: np.ndarray,
-    earlier: np.ndarray,
+    keys: KeySet,
     first_edge: np.ndarray,
     nodes: np.ndarray,
     order: np.ndarray,
 ) -> None:
     """A counting sort by target. `first_edge` has one spare place, and serves as the counter."""
     for target in targets:
-        first_edge[_rank(target, bits, earlier) + 2] += 1
+        first_edge[rank(keys, target) + 2] += 1
     for node in range(1, first_edge.size):
         first_edge[node] += first_edge[node - 1]
     for given in range(targets.size):
-        counter = _rank(targets[given], bits, earlier) + 1
+        counter = rank(keys, targets[given]) + 1
         edge = first_edge[counter]
-        nodes[edge], order[edge] = _rank(sources[given], bits, earlier), given
+        nodes[edge], order[edge] = rank(keys, sources[given]), given
         first_edge[counter] += 1
 
 
@@ -144,13 +127,10 @@ class Lattice(NamedTuple):
     @classmethod
     def between(cls, sources: np.ndarray, targets: np.ndarray) -> tuple["Lattice", np.ndarray]:
         """The lattice of edges between increasing keys, and where each of its edges was given."""
-        is_used = np.zeros(targets.max() // 64 + 1, np.uint64)
-        _mark(sources, is_used)
-        _mark(targets, is_used)
-        earlier = offsets(np.bitwise_count(is_used))
-        first_edge = np.zeros(earlier[-1] + 2, np.int64)
+        keys = KeySet.of(targets.max() + 1, sources, targets)
+        first_edge = np.zeros(keys.size + 2, np.int64)
         nodes, order = np.empty(sources.size, np.int32), np.empty(sources.size, np.int64)
-        _sort_edges(sources, targets, is_used, earlier, first_edge, nodes, order)
+        _sort_edges(sources, targets, keys, first_edge, nodes, order)
         return cls(first_edge[:-1], nodes, np.zeros(order.size)), order
 
     @property

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from profhmm.genes.markov import by_triplet
 from profhmm.genes.strands import TRIPLETS
 from profhmm.native.kernel import kernel
 
@@ -41,12 +40,22 @@ def _count(
                     counts[position, triplets[np.uint64(first + position)]] += weight
 
 
+@kernel
+def _sum_fours(log_odds: np.ndarray, table: np.ndarray) -> None:
+    for four in range(len(table)):
+        for hexamer in range(4096):
+            total = np.float32(0)
+            for position in range(4):
+                total += log_odds[four, position, hexamer >> 6 - 2 * position & 63]
+            table[four, hexamer >> 6, hexamer & 63] = total
+
+
 def log_odds_table(signal: np.ndarray, background: np.ndarray) -> np.ndarray:
     """[four positions, triplet, next triplet], so that one look-up scores four bases."""
-    fours = np.log(signal / background).astype(np.float32).reshape(-1, 4, 64)
-    hexamers = np.arange(4096)
-    sums = sum(fours[:, n].take(hexamers >> 6 - 2 * n & 63, axis=1) for n in range(4))
-    return by_triplet(np.reshape(sums, (-1, 64, 64)), axes=2)
+    log_odds = np.log(signal / background).astype(np.float32).reshape(-1, 4, 64)
+    table = np.zeros((len(log_odds), TRIPLETS, TRIPLETS), np.float32)
+    _sum_fours(log_odds, table)
+    return table
 
 
 class Placement(NamedTuple):
@@ -59,9 +68,15 @@ class Placement(NamedTuple):
     width: int
     shifts: int = 1
 
-    def scores(self, triplets: np.ndarray, sites: np.ndarray, table: np.ndarray) -> np.ndarray:
+    def scores(
+        self,
+        triplets: np.ndarray,
+        sites: np.ndarray,
+        table: np.ndarray,
+        out: np.ndarray | None = None,
+    ) -> np.ndarray:
         """[site, shift]: log-odds in nats, by a table from `log_odds_table`."""
-        scores = np.empty((sites.size, self.shifts), np.float32)
+        scores = np.empty((sites.size, self.shifts), np.float32) if out is None else out
         _score(triplets, sites, self.offset, table, scores)
         return scores
 

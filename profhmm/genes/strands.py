@@ -136,12 +136,6 @@ class Strands:
         """The left and right ends of stretches on either strand."""
         return np.minimum(begins, self.size - ends), np.minimum(ends, self.size - begins)
 
-    def distinct(self, places: np.ndarray) -> np.ndarray:
-        """`np.unique` of positions, without sorting them."""
-        is_given = np.zeros(self.size, np.bool_)
-        is_given[places] = True
-        return np.flatnonzero(is_given)
-
     def window_of(self, lefts: np.ndarray) -> np.ndarray:
         """The windows that hold positions of the forward half."""
         return np.searchsorted(self.begins, lefts, side="right") - 1
@@ -155,6 +149,3 @@ class Strands:
     def cores(self) -> np.ndarray:
         """[window, (begin, end)] in the forward half."""
         return np.stack([self.windows[end] - self.shifts for end in ("core_begin", "core_end")], 1)
-
-    def in_core(self, lefts: np.ndarray, windows: np.ndarray) -> np.ndarray:
-        return (self.cores[windows, 0] <= lefts) & (lefts < self.cores[windows, 1])

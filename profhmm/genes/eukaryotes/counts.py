@@ -3,7 +3,8 @@
 import numpy as np
 
 from profhmm.genes.durations import bin_counts
-from profhmm.genes.eukaryotes.graph import ALONG, ENTRY, EXIT, SHORT, Graph
+from profhmm.genes.eukaryotes.graph import Graph
+from profhmm.genes.eukaryotes.introns import ALONG, ENTRY, EXIT, SHORT
 from profhmm.genes.eukaryotes.model import (
     ACCEPTOR,
     BRANCH_POINT,
@@ -17,7 +18,7 @@ from profhmm.genes.eukaryotes.model import (
     STOP,
     Tables,
 )
-from profhmm.genes.eukaryotes.parts import branch_odds, phases
+from profhmm.genes.eukaryotes.parts import branch_odds, transitions
 from profhmm.genes.eukaryotes.scores import Scores
 from profhmm.genes.markov import both_strands, word_counts
 
@@ -58,7 +59,7 @@ def expected_counts(graph: Graph, weights: np.ndarray, scores: Scores) -> Tables
     counts["branch shifts"] = placed.sum(axis=0)
 
     whole = exon_weights * (exons.opening != CUT) * (exons.closing != CUT)
-    np.add.at(counts["transitions"], phases(exons), whole)
+    np.add.at(counts["transitions"].reshape(-1), transitions(exons), whole)
     for kind in range(len(EXON_KINDS)):
         counts["exon lengths"][kind] = bin_counts(
             EXON_EDGES, exons.end - exons.begin, whole * (exons.kind == kind)

@@ -1,24 +1,28 @@
 """Candidate sites, and the exons that pairs of them enclose."""
 
-from collections.abc import Iterator
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from profhmm.core.genetic_codes import CODONS
-from profhmm.core.sequences import offsets
 from profhmm.genes.annotated import MIN_EXON
+from profhmm.genes.eukaryotes.content import Content, before
 from profhmm.genes.eukaryotes.model import ACCEPTOR, CUT, DONOR, SIGNALS, SITE_NAMES, START, STOP
 from profhmm.genes.eukaryotes.scores import Scores
-from profhmm.genes.strands import TRIPLETS, Strands
+from profhmm.genes.ranks import rank_from
+from profhmm.genes.strands import Strands
 from profhmm.genes.windows import MIN_GAP
-from profhmm.native.kernel import kernel
-from profhmm.native.vector import convert, load_four, store
+from profhmm.native.kernel import inlined, kernel
 
 _SITE_FLOOR = 0.3  # nats that the signal of a splice site must reach
 _EXON_FLOOR = 4.5  # for its two sites and half its content; nearly all real exons reach it
 _PLAIN_END = 3.0  # what a stop codon or a cut counts towards that
+_SINGLE_EXON_ALLOWANCE = 4.0  # it has no splice sites to gain from
+_SITE_TRIPLETS = {  # [triplet]: whether it makes such a site; and how far on the site lies
+    START: (np.array([codon == "ATG" for codon in CODONS]), 0),
+    ACCEPTOR: (np.array([codon[1:] == "AG" for codon in CODONS]), 3),
+    DONOR: (np.array([codon[:2] in ("GT", "GC") for codon in CODONS]), 0),
+}
 
 
 class Sites(NamedTuple):
@@ -42,7 +46,7 @@ class Exons(NamedTuple):
         """The exons that have such a site, and its position."""
         is_opening = kind in (START, ACCEPTOR)
         chosen = np.flatnonzero((self.opening if is_opening else self.closing) == kind)
-        return chosen, (self.begin if is_opening else self.end)[chosen]
+        return chosen, (self.begin if is_opening else self.end).take(chosen)
 
     @property
     def kind(self) -> np.ndarray:
@@ -57,75 +61,118 @@ class Exons(NamedTuple):
 
 
 @kernel
-def _accumulate(triplets: np.ndarray, table: np.ndarray, sums: np.ndarray) -> None:
-    total, place = load_four(sums, 0), 0
-    for at in range(6, triplets.size):
-        cell = (place * TRIPLETS + triplets[np.uint64(at - 5)]) * TRIPLETS + triplets[
-            np.uint64(at - 2)
-        ]
-        store(sums, 4 * at, total)
-        total += convert(load_four(table, 4 * cell), np.float64)
-        place = 0 if place == 2 else place + 1
+def _find_triplets(
+    triplets: np.ndarray, is_wanted: np.ndarray, first: int, step: int, places: np.ndarray
+) -> int:
+    count = 0
+    for at in range(first, triplets.size, step):
+        places[np.uint64(count)] = at
+        count += is_wanted[triplets[np.uint64(at)]]
+    return count
 
 
-def running_sums(strands: Strands, table: np.ndarray) -> np.ndarray:
-    """[position, lane]: the content score of all bases before it."""
-    sums = np.empty((strands.size, 4))
-    sums[:6] = 0
-    _accumulate(strands.triplets, table, sums)
-    return sums
+def _where(triplets: np.ndarray, is_wanted: np.ndarray, frame: int | None = None) -> np.ndarray:
+    """The positions of the wanted plain triplets, in one frame or in all."""
+    places = np.empty(triplets.size, np.int64)
+    first, step = (0, 1) if frame is None else (frame, 3)
+    return places[: _find_triplets(triplets, np.append(is_wanted, False), first, step, places)]
 
 
-def pairs(firsts: np.ndarray, lasts: np.ndarray, budget: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each (n, m) with firsts[n] <= m < lasts[n].
+def _sites(triplets: np.ndarray, scores: Scores, kind: int, frame: int | None = None) -> Sites:
+    is_wanted, offset = _SITE_TRIPLETS[kind]
+    places, name = _where(triplets, is_wanted, frame) + offset, SITE_NAMES[kind]
+    found = SIGNALS[name].placement.scores(triplets, places, scores.signals[name])[:, 0]
+    if kind != START:
+        kept = np.flatnonzero(found >= _SITE_FLOOR)
+        places, found = places.take(kept), found.take(kept)
+    return Sites(places, found.astype(float))
 
-    Past the budget, which only tandem repeats of splice sites reach, the longest ranges are cut.
+
+@inlined
+def longest_allowed(counts: np.ndarray, budget: int) -> int:
+    """How many partners a site may have, for all together to stay within the budget.
+
+    Only tandem repeats of splice sites reach it.
     """
-    counts = np.maximum(lasts - firsts, 0)
-    while counts.sum() > max(budget, counts.size):
-        counts = np.minimum(counts, (counts.max() + 1) // 2)
-    owners = np.repeat(np.arange(counts.size), counts)
-    return owners, np.arange(owners.size) + (firsts - offsets(counts)[:-1])[owners]
+    most = 0
+    for count in counts:
+        most = max(most, count)
+    while True:
+        total = 0
+        for count in counts:
+            total += min(count, most)
+        if total <= max(budget, counts.size):
+            return most
+        most = (most + 1) // 2
 
 
-def _where(triplets: np.ndarray, is_wanted: list[bool] | np.ndarray) -> np.ndarray:
-    table = bytes(map(bool, is_wanted)).ljust(256, b"\0")
-    return np.flatnonzero(np.frombuffer(triplets.tobytes().translate(table), np.bool_))
+class _Closings(NamedTuple):
+    """Where exons of one reading frame can close."""
+
+    frame: int
+    donors: Sites
+    donor_sums: np.ndarray  # of the content before each
+    stops: np.ndarray  # the last lies beyond all segments
+    lasts: np.ndarray  # of the segments
+    allow_cuts: bool
 
 
-def _sites(strands: Strands, scores: Scores, allow_cuts: bool, floor: float) -> dict[int, Sites]:
-    triplets = strands.triplets
-    dinucleotides = {
-        START: _where(triplets, [codon == "ATG" for codon in CODONS]),
-        ACCEPTOR: _where(triplets, [codon[1:] == "AG" for codon in CODONS]) + 3,
-        DONOR: _where(triplets, [codon[:2] in ("GT", "GC") for codon in CODONS]),
-    }
-    firsts = strands.segments[: None if allow_cuts else 0, 0]
-    sites = {CUT: Sites(firsts, np.full(firsts.size, _PLAIN_END))}
-    for kind, places in dinucleotides.items():
-        name = SITE_NAMES[kind]
-        found = SIGNALS[name].placement.scores(triplets, places, scores.signals[name])[:, 0]
-        kept = np.flatnonzero((found >= floor) | (kind == START))
-        sites[kind] = Sites(places[kept], found[kept])
-    return sites
+@kernel
+def _close(
+    openings: Sites,
+    closings: _Closings,
+    content: Content,
+    floors: tuple[float, float],
+    budget: int,
+    ranges: np.ndarray,
+    out: Exons,
+) -> int:
+    """Fill in begins, ends and closings. The second floor is for exons that end in a stop.
+
+    ranges[:, opening] takes its first donor, their number, its stop and the end of its segment.
+    """
+    donors, frame = closings.donors, closings.frame
+    next_stop = segment = first = beyond = count = 0
+    for index, begin in enumerate(openings.places):
+        next_stop = rank_from(closings.stops, next_stop, begin)
+        segment = rank_from(closings.lasts, segment, begin)
+        stop, last = closings.stops[next_stop], closings.lasts[segment]
+        first = rank_from(donors.places, first, begin + MIN_EXON)
+        beyond = rank_from(donors.places, beyond, min(stop + 3, last))
+        ranges[0, index], ranges[1, index] = first, max(beyond - first, 0)
+        ranges[2, index], ranges[3, index] = stop, last
+    most = longest_allowed(ranges[1], budget)
+    for index, begin in enumerate(openings.places):
+        passed = before(content, begin, frame)
+        for donor in range(ranges[0, index], ranges[0, index] + min(ranges[1, index], most)):
+            score = openings.scores[index] + (closings.donor_sums[donor] - passed) / 2
+            out.begin[count], out.end[count], out.closing[count] = (
+                begin,
+                donors.places[donor],
+                DONOR,
+            )
+            count += score + donors.scores[donor] >= floors[0]
+    for closing in (STOP, CUT):
+        for index, begin in enumerate(openings.places):
+            stop, last = ranges[2, index], ranges[3, index]
+            is_cut = closings.allow_cuts and begin + MIN_EXON <= last <= stop
+            if stop < last if closing == STOP else is_cut:
+                inside = before(content, min(stop, last), frame) - before(content, begin, frame)
+                end = stop + 3 if closing == STOP else last
+                out.begin[count], out.end[count], out.closing[count] = begin, end, closing
+                floor = floors[1] if closing == STOP else floors[0]
+                count += openings.scores[index] + inside / 2 + _PLAIN_END >= floor
+    return count
 
 
-def _closings(
-    strands: Strands, begins: np.ndarray, stops: np.ndarray, donors: Sites, allow_cuts: bool
-) -> Iterator[tuple[int, np.ndarray, Sites]]:
-    """For each way to close an exon: which of the begins, and where. `stops` are in their frame."""
-    lasts = strands.segments[:, 1]
-    stop, last = stops[np.searchsorted(stops, begins)], lasts[np.searchsorted(lasts, begins)]
-    which, chosen = pairs(
-        np.searchsorted(donors.places, begins + MIN_EXON),
-        np.searchsorted(donors.places, np.minimum(stop + 3, last)),
-        strands.size // 4,
-    )
-    yield DONOR, which, Sites(donors.places[chosen], donors.scores[chosen])
-    which = np.flatnonzero(stop < last)
-    yield STOP, which, Sites(stop[which] + 3, np.full(which.size, _PLAIN_END))
-    which = np.flatnonzero((stop >= last) & (last >= begins + MIN_EXON) & allow_cuts)
-    yield CUT, which, Sites(last[which], np.full(which.size, _PLAIN_END))
+def _exons_from(opening: int, openings: Sites, closings: _Closings, content: Content) -> Exons:
+    sites, budget = openings.places.size, content.triplets.size // 4
+    room = budget + 2 * sites + 1
+    out = Exons(*np.empty((2, room), np.int64), *np.empty((3, room), np.int8))
+    floors = _EXON_FLOOR, _EXON_FLOOR - _SINGLE_EXON_ALLOWANCE * (opening == START)
+    count = _close(openings, closings, content, floors, budget, np.empty((4, sites), np.int64), out)
+    out.frame[:count], out.opening[:count] = closings.frame, opening
+    return Exons(*(column[:count].copy() for column in out))
 
 
 def _without_gaps(strands: Strands, exons: Exons) -> Exons:
@@ -136,24 +183,18 @@ def _without_gaps(strands: Strands, exons: Exons) -> Exons:
     return exons.take(np.searchsorted(runs, lefts - MIN_GAP + 1) == np.searchsorted(runs, rights))
 
 
-def candidate_exons(strands: Strands, scores: Scores, sums: np.ndarray, allow_cuts: bool) -> Exons:
+def candidate_exons(strands: Strands, scores: Scores, content: Content, allow_cuts: bool) -> Exons:
     """The exons without an inner stop or a gap that their sites and content do not rule out."""
-    sites = _sites(strands, scores, allow_cuts, _SITE_FLOOR)
-    all_stops, parts = _where(strands.triplets, scores.model.code.is_stop), []
-    stops = [np.append(all_stops[all_stops % 3 == frame], strands.size) for frame in range(3)]
-    for frame, opening in product(range(3), (START, ACCEPTOR, CUT)):
-        begins, opened = sites[opening]
-        if opening == START:
-            begins, opened = begins[begins % 3 == frame], opened[begins % 3 == frame]
-        for closing, which, (ends, closed) in _closings(
-            strands, begins, stops[frame], sites[DONOR], allow_cuts
-        ):
-            near = begins[which]
-            content = sums[ends - 3 * (closing == STOP), frame] - sums[near, frame]
-            is_gene = opening == START and closing == STOP  # it has no splice sites to gain from
-            floor = _EXON_FLOOR - 4 * is_gene
-            kept = np.flatnonzero(opened[which] + content / 2 + closed >= floor)
-            labels = (np.full(kept.size, label, np.int8) for label in (frame, opening, closing))
-            parts.append((near[kept], ends[kept], *labels))
+    triplets, (firsts, lasts) = strands.triplets, strands.segments.T.copy()
+    acceptors, donors = _sites(triplets, scores, ACCEPTOR), _sites(triplets, scores, DONOR)
+    parts = []
+    for frame in range(3):
+        stops = np.append(_where(triplets, scores.model.code.is_stop, frame), strands.size)
+        donor_sums = content.up_to(donors.places, frame)
+        closings = _Closings(frame, donors, donor_sums, stops, lasts, allow_cuts)
+        openings = {START: _sites(triplets, scores, START, frame), ACCEPTOR: acceptors}
+        if allow_cuts:
+            openings[CUT] = Sites(firsts, np.full(firsts.size, _PLAIN_END))
+        parts += [_exons_from(kind, sites, closings, content) for kind, sites in openings.items()]
     exons = Exons(*map(np.concatenate, zip(*parts, strict=True)))
     return _without_gaps(strands, exons) if strands.has_ambiguity else exons

@@ -64,4 +64,5 @@ def annotated_exons(genes: list[Gene], shifts: np.ndarray, size: int) -> Exons:
                 DONOR if number < len(exons) else STOP,
             )
             rows.append((begin, end, (begin + phase) % 3, opening, closing))
-    return Exons(*np.array(rows, np.int64).T.copy())
+    columns = np.array(rows, np.int64).T.copy()
+    return Exons(*columns[:2], *columns[2:].astype(np.int8))

@@ -6,8 +6,10 @@ import numpy as np
 
 from profhmm.core.genetic_codes import CODONS
 from profhmm.genes.contigs import LOWER_CASE
-from profhmm.genes.eukaryotes.exons import Exons, candidate_exons, running_sums
-from profhmm.genes.eukaryotes.graph import ALONG, CUT_OFF, ENTRY, EXIT, SHORT, Graph
+from profhmm.genes.eukaryotes.content import Content
+from profhmm.genes.eukaryotes.exons import Exons, candidate_exons
+from profhmm.genes.eukaryotes.graph import Graph
+from profhmm.genes.eukaryotes.introns import ALONG, CUT_OFF, ENTRY, EXIT, SHORT
 from profhmm.genes.eukaryotes.model import (
     ACCEPTOR,
     BRANCH_POINT,
@@ -23,6 +25,7 @@ from profhmm.genes.eukaryotes.model import (
     STOP,
 )
 from profhmm.genes.eukaryotes.scores import INTRON_LANE, Scores
+from profhmm.genes.ranks import KeySet
 from profhmm.genes.strands import Strands
 from profhmm.native.kernel import kernel
 
@@ -31,12 +34,19 @@ _ATG = CODONS.index("ATG")
 _SCANNED = 300  # bases before a start
 
 
-def phases(exons: Exons) -> tuple[np.ndarray, np.ndarray]:
-    """Each exon's cell in the table of transitions."""
-    return (
-        np.where(exons.opening == START, NO_INTRON, (exons.begin - exons.frame) % 3),
-        np.where(exons.closing == STOP, NO_INTRON, (exons.end - exons.frame) % 3),
-    )
+@kernel
+def _fill_transitions(exons: Exons, cells: np.ndarray) -> None:
+    for index, frame in enumerate(exons.frame):
+        opened = NO_INTRON if exons.opening[index] == START else (exons.begin[index] - frame) % 3
+        closed = NO_INTRON if exons.closing[index] == STOP else (exons.end[index] - frame) % 3
+        cells[index] = opened * (NO_INTRON + 1) + closed
+
+
+def transitions(exons: Exons) -> np.ndarray:
+    """Each exon's cell in the flattened table of transitions."""
+    cells = np.empty(exons.begin.size, np.int64)
+    _fill_transitions(exons, cells)
+    return cells
 
 
 def branch_odds(triplets: np.ndarray, acceptors: np.ndarray, scores: Scores) -> np.ndarray:
@@ -48,12 +58,11 @@ def branch_odds(triplets: np.ndarray, acceptors: np.ndarray, scores: Scores) -> 
 
 
 def _site_parts(strands: Strands, exons: Exons, scores: Scores) -> Iterator[Part]:
-    triplets, numbers = strands.triplets, np.empty(strands.size, np.int64)
+    triplets = strands.triplets
     for kind, site_name in enumerate(SITE_NAMES):
         steps, places = exons.sites(kind)
-        sites = strands.distinct(places)
-        numbers[sites] = np.arange(sites.size)
-        which = numbers[places]
+        distinct = KeySet.of(strands.size, places)
+        sites, which = distinct.members(), distinct.ranks(places)
         found = {
             name: signal.placement.scores(triplets, sites, scores.signals[name])[:, 0]
             for name, signal in SIGNALS.items()
@@ -66,7 +75,7 @@ def _site_parts(strands: Strands, exons: Exons, scores: Scores) -> Iterator[Part
             found["GC donor"] = triplets[sites - 1] & 3 == 1
         if kind == START:
             found |= _scanning_parts(triplets, sites, scores)
-        yield from ((name, steps, values[which]) for name, values in found.items())
+        yield from ((name, steps, values.take(which)) for name, values in found.items())
 
 
 @kernel
@@ -98,41 +107,44 @@ def _scanning_parts(
     return {"later ATG": is_later, "ATG distance": np.log((distances + 9) / 60)}
 
 
-def _exon_parts(exons: Exons, scores: Scores, sums: np.ndarray) -> Iterator[Part]:
+def _exon_parts(exons: Exons, scores: Scores, content: Content) -> Iterator[Part]:
     steps, lengths, kinds = np.arange(exons.begin.size), exons.end - exons.begin, exons.kind
     # The signals account for the first and last bases.
     first = exons.begin + np.where(exons.opening == START, 8, 4)
     last = np.maximum(exons.end - np.where(exons.closing == STOP, 8, 4), first)
-    coding = sums[last, exons.frame] - sums[first, exons.frame]
+    coding = content.between(first, last, exons.frame)
     yield "coding", steps, coding
-    yield "exon as intron", steps, sums[last, INTRON_LANE] - sums[first, INTRON_LANE]
+    yield "exon as intron", steps, content.between(first, last, INTRON_LANE)
     yield "coding bases", steps, lengths / 100
     cuts = (exons.opening == CUT) * 1 + (exons.closing == CUT)
     yield "cut", steps, cuts
-    yield "transitions", steps, np.log(scores.tables["transitions"])[phases(exons)]
+    yield "transitions", steps, np.log(scores.tables["transitions"]).take(transitions(exons))
     listed = np.minimum(lengths, scores.exon_lengths.shape[-1] - 1)
     # The two phases leave a third of the lengths.
-    length = scores.exon_lengths[np.minimum(cuts, 1), kinds, listed] + np.log(3)
+    rows = np.minimum(cuts, 1) * len(EXON_KINDS) + kinds
+    length = scores.exon_lengths.take(rows * scores.exon_lengths.shape[-1] + listed) + np.log(3)
     length -= (lengths - listed) / EXON_TAIL_MEAN
     for number, kind in enumerate(EXON_KINDS):
         chosen = np.flatnonzero(kinds == number)
         yield f"{kind} exon", chosen, 1.0
-        yield f"{kind} length", chosen, length[chosen]
-        yield f"{kind} log length", chosen, np.log(lengths[chosen] / 150)
-        yield f"{kind} density", chosen, coding[chosen] / np.sqrt(lengths[chosen] / 100 + 1)
+        yield f"{kind} length", chosen, length.take(chosen)
+        bases = lengths.take(chosen)
+        yield f"{kind} log length", chosen, np.log(bases / 150)
+        yield f"{kind} density", chosen, coding.take(chosen) / np.sqrt(bases / 100 + 1)
     yield "gene entry", exons.sites(START)[0], np.log(scores.tables["intergenic ends"][0] / 2)
 
 
-def _intron_parts(graph: Graph, scores: Scores, sums: np.ndarray) -> Iterator[Part]:
+def _intron_parts(graph: Graph, scores: Scores, content: Content) -> Iterator[Part]:
     introns, steps = graph.introns, np.arange(graph.intron_steps.start, graph.intron_steps.stop)
     lengths, is_short = introns.end - introns.begin, introns.step == SHORT
-    content = sums[introns.end, INTRON_LANE] - sums[introns.begin, INTRON_LANE]
-    yield "intron content", steps, content
-    yield "long intron content", steps[~is_short], content[~is_short]
-    yield "short intron", steps[is_short], 1.0
-    yield "intron log length", steps[is_short], np.log(lengths[is_short] / 100)
-    yield "long intron", steps[introns.step == ENTRY], 1.0
-    yield "cut", steps[introns.step == CUT_OFF], 1.0
+    inside = content.between(introns.begin, introns.end, INTRON_LANE)
+    short, long = np.flatnonzero(is_short), np.flatnonzero(~is_short)
+    yield "intron content", steps, inside
+    yield "long intron content", steps.take(long), inside.take(long)
+    yield "short intron", steps.take(short), 1.0
+    yield "intron log length", steps.take(short), np.log(lengths.take(short) / 100)
+    yield "long intron", steps.compress(introns.step == ENTRY), 1.0
+    yield "cut", steps.compress(introns.step == CUT_OFF), 1.0
     in_tail = lengths * (
         (introns.step == ALONG) | (introns.step == EXIT) | (introns.step == CUT_OFF)
     )
@@ -157,21 +169,28 @@ def _masked_bases(strands: Strands, exons: Exons) -> Iterator[Part]:
 
 def build(strands: Strands, scores: Scores, allow_cuts: bool) -> tuple[Graph, Iterator[Part]]:
     """The graph of all candidates, and the parts of its scores."""
-    sums = running_sums(strands, scores.content)
-    exons = candidate_exons(strands, scores, sums, allow_cuts)
+    content = Content.of(strands, scores.content)
+    exons = candidate_exons(strands, scores, content, allow_cuts)
     graph = Graph(strands, exons, scores.model.code, allow_cuts)
 
     def parts() -> Iterator[Part]:
         yield from _site_parts(strands, exons, scores)
-        yield from _exon_parts(exons, scores, sums)
-        yield from _intron_parts(graph, scores, sums)
+        yield from _exon_parts(exons, scores, content)
+        yield from _intron_parts(graph, scores, content)
         yield from _masked_bases(strands, exons)
 
     return graph, parts()
 
 
+@kernel
+def _add_part(steps: np.ndarray, values: np.ndarray, weight: float, total: np.ndarray) -> None:
+    """There is a value for each step, or one for all."""
+    for index, step in enumerate(steps):
+        total[np.uint64(step)] += weight * values[index if values.size > 1 else 0]
+
+
 def step_scores(graph: Graph, parts: Iterator[Part], weights: dict[str, float]) -> np.ndarray:
     total = np.zeros(graph.steps.size)
     for name, steps, values in parts:
-        np.add.at(total, steps, np.multiply(weights[name], values, dtype=float))
+        _add_part(steps, np.ascontiguousarray(values, float), float(weights[name]), total)
     return total

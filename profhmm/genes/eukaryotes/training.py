@@ -9,9 +9,10 @@ from profhmm.core.genetic_codes import genetic_code
 from profhmm.core.sequences import SequenceBlock, offsets
 from profhmm.core.threads import Progress, ordered_map
 from profhmm.genes.contigs import Contigs
+from profhmm.genes.eukaryotes.content import Content
 from profhmm.genes.eukaryotes.counts import expected_counts, total
 from profhmm.genes.eukaryotes.estimation import estimate, reestimate
-from profhmm.genes.eukaryotes.exons import Exons, candidate_exons, running_sums
+from profhmm.genes.eukaryotes.exons import Exons, candidate_exons
 from profhmm.genes.eukaryotes.graph import Graph
 from profhmm.genes.eukaryotes.loci import Locus, annotated_exons
 from profhmm.genes.eukaryotes.model import (
@@ -84,15 +85,14 @@ def _usable(contigs: Contigs, loci: list[Locus], scores: Scores) -> list[Locus]:
     """Leave out loci with an exon that is no candidate, or with signs of a gene not annotated."""
     strands = Strands(contigs, _windows(loci), scores.model.code, REACH)
     wanted = annotated_exons([locus.gene for locus in loci], strands.shifts, strands.size)
-    sums = running_sums(strands, scores.content)
-    exons = candidate_exons(strands, scores, sums, allow_cuts=False)
-    strong = exons.take(
-        sums[exons.end - 3, exons.frame] - sums[exons.begin, exons.frame] > _GENE_LIKE
-    )
+    content = Content.of(strands, scores.content)
+    exons = candidate_exons(strands, scores, content, allow_cuts=False)
+    strong = exons.take(content.between(exons.begin, exons.end - 3, exons.frame) > _GENE_LIKE)
     lefts, rights = map(np.sort, strands.on_forward_half(wanted.begin, wanted.end))
     left, right = strands.on_forward_half(strong.begin, strong.end)
     unexplained = left[np.searchsorted(lefts, right) == np.searchsorted(rights, left)]
-    lost = strands.on_forward_half(wanted.begin, wanted.end)[0][~np.isin(wanted.key, exons.key)]
+    alike = exons.take(np.flatnonzero(np.isin(exons.begin, wanted.begin)))
+    lost = strands.on_forward_half(wanted.begin, wanted.end)[0][~np.isin(wanted.key, alike.key)]
     spoiled = set(strands.window_of(np.append(unexplained, lost)).tolist())
     return [locus for number, locus in enumerate(loci) if number not in spoiled]
 

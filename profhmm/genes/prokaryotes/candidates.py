@@ -34,6 +34,7 @@ CANDIDATE = np.dtype(
         ("is_reverse", np.bool_),
         ("has_start", np.bool_),
         ("has_stop", np.bool_),
+        ("is_owned", np.bool_),  # its left end lies in the core of its window
         ("content", np.float32, CLASSES),  # [class]: the score of the codons between start and stop
         ("rough_score", np.float64),  # in its better class, without the start signals
     ],
@@ -62,7 +63,7 @@ def _record(gene: Any, begin: int, end: int, has_start: bool, has_stop: bool, sc
 
 
 @inlined
-def _place(gene: Any, segments: np.ndarray, segment: int, size: int) -> None:
+def _place(gene: Any, segments: np.ndarray, cores: np.ndarray, segment: int, size: int) -> None:
     near = gene.begin if gene.has_start else segments[segment, 0]
     far = gene.end if gene.has_stop else segments[segment, 1]
     gene.is_reverse = 2 * segment >= len(segments)
@@ -70,6 +71,7 @@ def _place(gene: Any, segments: np.ndarray, segment: int, size: int) -> None:
         gene.left, gene.right, gene.window = size - far, size - near, len(segments) - 1 - segment
     else:
         gene.left, gene.right, gene.window = near, far, segment
+    gene.is_owned = cores[gene.window, 0] <= gene.left < cores[gene.window, 1]
 
 
 @kernel
@@ -77,6 +79,7 @@ def _scan(
     triplets: np.ndarray,
     levels: np.ndarray,
     segments: np.ndarray,
+    cores: np.ndarray,
     roles: np.ndarray,
     genome_content: np.ndarray,
     local_content: np.ndarray,
@@ -135,8 +138,57 @@ def _scan(
                 count = _keep_best_starts(found, orf_first, count, best - margin)
                 for gene in found[orf_first:count]:
                     gene.frame = orf_first
-                    _place(gene, segments, segment, triplets.size)
+                    _place(gene, segments, cores, segment, triplets.size)
     return count
+
+
+@inlined
+def _order_by_digit(
+    genes: np.ndarray, shift: int, counters: np.ndarray, given: np.ndarray, ordered: np.ndarray
+) -> None:
+    """A pass of a radix sort by right end. The counters are zero, and a power of two."""
+    mask, earlier = counters.size - 1, 0
+    for gene in genes:
+        counters[gene.right >> shift & mask] += 1
+    for digit, count in enumerate(counters):
+        counters[digit] = earlier
+        earlier += count
+    for index in given:
+        digit = genes[index].right >> shift & mask
+        ordered[counters[digit]] = index
+        counters[digit] += 1
+
+
+@kernel
+def _sort_by_right(
+    genes: np.ndarray, bits: int, counters: np.ndarray, orders: np.ndarray, out: np.ndarray
+) -> None:
+    for index in range(genes.size):
+        orders[0, index] = index
+    for digit in range(2):
+        _order_by_digit(genes, digit * bits, counters[digit], orders[digit], orders[1 - digit])
+    for place, index in enumerate(orders[0]):
+        out[place] = genes[index]
+
+
+@kernel
+def _score_classes(
+    genes: np.ndarray,
+    triplets: np.ndarray,
+    classes: np.ndarray,
+    end_codons: np.ndarray,
+    lengths: np.ndarray,
+    best: np.ndarray,
+    below: np.ndarray,
+) -> None:
+    for index, gene in enumerate(genes):
+        cuts = 2 - gene.has_start - gene.has_stop
+        shared = _length_score(lengths, cuts, (gene.end - gene.begin) // 3)
+        shared += end_codons[triplets[gene.begin]] if gene.has_start else 0.0
+        shared += end_codons[triplets[gene.end - 3]] if gene.has_stop else 0.0
+        best[index] = lane_max(load_four(gene.content, 0) + load_four(classes, 0)) + shared
+        for kind in range(CLASSES):
+            below[kind, index] = gene.content[kind] + classes[kind] + shared - best[index]
 
 
 @dataclass(frozen=True)
@@ -164,6 +216,7 @@ class Batch:
                 strands.triplets,
                 self.gc_levels,
                 strands.segments,
+                strands.cores,
                 scores.roles,
                 scores.genome_content,
                 scores.local_content,
@@ -176,18 +229,18 @@ class Batch:
                 stops,
                 found,
             )
-        return found.take(
-            np.argsort(found["right"][:count].astype(np.int64) << 32 | np.arange(count))
-        )
+        bits, ordered = (strands.half.bit_length() + 1) // 2, np.empty(count, CANDIDATE)
+        counters, orders = np.zeros((2, 1 << bits), np.int32), np.empty((2, count), np.int32)
+        _sort_by_right(found[:count], bits, counters, orders, ordered)
+        return ordered
 
-    def base_scores(self, genes: np.ndarray, scores: Scores) -> np.ndarray:
-        """[gene, class]: all of a gene's score but that of the signals around its start."""
-        triplets, codons = self.strands.triplets, (genes["end"] - genes["begin"]) // 3
-        listed = np.minimum(codons, scores.lengths.shape[1] - 1)
-        shared = (
-            scores.lengths[2 - genes["has_start"].astype(int) - genes["has_stop"], listed]
-            + (codons - listed) * _TAIL_SLOPE
-            + scores.end_codons[triplets[genes["begin"]]] * genes["has_start"]
-            + scores.end_codons[triplets[genes["end"] - 3]] * genes["has_stop"]
+    def base_scores(self, genes: np.ndarray, scores: Scores) -> tuple[np.ndarray, np.ndarray]:
+        """All of each gene's score but that of the signals around its start; and [class, gene],
+        the share of each class in it."""
+        triplets = self.strands.triplets
+        best, odds = np.empty(genes.size), np.empty((CLASSES, genes.size))
+        _score_classes(
+            genes, triplets, scores.classes, scores.end_codons, scores.lengths, best, odds
         )
-        return genes["content"] + scores.classes + shared[:, None]
+        total = np.exp(odds, out=odds).sum(axis=0)
+        return best + np.log(total), odds / total

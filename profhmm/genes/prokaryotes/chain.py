@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from profhmm.core.sequences import offsets
 from profhmm.genes.lattice import Lattice
 from profhmm.genes.prokaryotes.model import (
     CONVERGENT,
@@ -29,6 +28,14 @@ _NONE = -1
 _STEP = 32  # the precision in bases to which neighbours are looked up
 
 
+class Chain(NamedTuple):
+    lattice: Lattice
+    gene_nodes: np.ndarray  # [candidate]
+    boundaries: np.ndarray  # the nodes before, between and after the windows
+    labels: np.ndarray  # [edge]: its cell in the table of gaps, or NO_GAP
+    coupled: np.ndarray  # [edge]: the candidate whose start it couples, or their number
+
+
 @inlined
 def _orientation(is_reverse_before: bool, is_reverse: bool) -> int:
     if is_reverse_before == is_reverse:
@@ -42,6 +49,24 @@ def _column(distance: int) -> int:
 
 
 @kernel
+def _find_neighbours(genes: np.ndarray, earlier: np.ndarray, near: np.ndarray) -> int:
+    """Candidates near[n, 0]:near[n, 1] include all that end near n's left end. Returns their total.
+
+    earlier[step] is zero, and takes the number of candidates that end before that step.
+    """
+    for gene in genes:
+        earlier[gene.right // _STEP + 1] += 1
+    for step in range(1, earlier.size):
+        earlier[step] += earlier[step - 1]
+    total = 0
+    for index, gene in enumerate(genes):
+        near[index, 0] = earlier[max(gene.left - MAX_GAP, 0) // _STEP]
+        near[index, 1] = min(earlier[(gene.left + MAX_OVERLAP) // _STEP + 1], index)
+        total += near[index, 1] - near[index, 0]
+    return total
+
+
+@kernel
 def _link(
     genes: np.ndarray,
     gene_scores: np.ndarray,
@@ -49,39 +74,35 @@ def _link(
     begins: np.ndarray,
     ends: np.ndarray,
     gaps: np.ndarray,
-    first_near: np.ndarray,
-    last_near: np.ndarray,
+    neighbours: np.ndarray,
     tails: np.ndarray,
-    first_edge: np.ndarray,
-    sources: np.ndarray,
-    weights: np.ndarray,
-    labels: np.ndarray,
-    coupled: np.ndarray,
+    chain: Chain,
 ) -> int:
-    """Candidates first_near[n]:last_near[n] include all that end near n's left end.
-
-    tails[n, strand] is the last tail node before candidate n.
-    """
+    """tails[n, strand] takes the last tail node before candidate n. Returns the number of edges."""
+    first_edge, sources, weights = chain.lattice
+    labels, coupled = chain.labels, chain.coupled
+    for edge in range(labels.size):
+        labels[edge], coupled[edge] = NO_GAP, genes.size
     edge = index = 0
     for window in range(begins.size):
         first, boundary = index, 2 * index + window
+        chain.boundaries[window] = boundary
         tails[index, 0] = tails[index, 1] = _NONE
         while index < genes.size and genes[index].window == window:
             gene, score, node = genes[index], gene_scores[index], 2 * index + window + 1
+            chain.gene_nodes[index] = node
             first_edge[node], sources[edge] = edge, boundary
             weights[edge] = score + gaps[CONTIG_END, _column(gene.left - begins[window])]
             edge += 1
-            near = max(first_near[index], first)
+            near = max(neighbours[index, 0], first)
             for strand in range(2):
                 if tails[near, strand] != _NONE:
                     orientation = _orientation(strand == 1, gene.is_reverse)
-                    sources[edge], weights[edge] = (
-                        tails[near, strand],
-                        score + gaps[orientation, -1],
-                    )
+                    sources[edge] = tails[near, strand]
+                    weights[edge] = score + gaps[orientation, -1]
                     labels[edge] = orientation * COLUMNS + COLUMNS - 1
                     edge += 1
-            for other in range(near, last_near[index]):
+            for other in range(near, neighbours[index, 1]):
                 before = genes[other]
                 distance = gene.left - before.right
                 if (
@@ -104,10 +125,8 @@ def _link(
             if tails[index, strand] != _NONE:
                 sources[edge], weights[edge] = tails[index, strand], 0.0
                 edge += 1
-            tails[index + 1, strand], tails[index + 1, 1 - strand] = (
-                node + 1,
-                tails[index, 1 - strand],
-            )
+            tails[index + 1, strand] = node + 1
+            tails[index + 1, 1 - strand] = tails[index, 1 - strand]
             index += 1
         first_edge[2 * index + window + 1], sources[edge] = edge, boundary
         no_gene = gaps[CONTIG_END, _column(ends[window] - begins[window])]
@@ -118,15 +137,8 @@ def _link(
             weights[edge] = gaps[CONTIG_END, _column(ends[window] - genes[last].right)]
             edge += 1
     first_edge[0], first_edge[-1] = 0, edge
+    chain.boundaries[-1] = first_edge.size - 2
     return edge
-
-
-class Chain(NamedTuple):
-    lattice: Lattice
-    gene_nodes: np.ndarray  # [candidate]
-    boundaries: np.ndarray  # the nodes before, between and after the windows
-    labels: np.ndarray  # [edge]: its cell in the table of gaps, or NO_GAP
-    coupled: np.ndarray  # [edge]: the candidate whose start it couples, or their number
 
 
 def link(
@@ -137,25 +149,16 @@ def link(
     gaps: np.ndarray,
 ) -> Chain:
     """Chain the candidates. A start gains its coupling score where a gene ends just before it."""
-    lefts, windows = genes["left"], strands.begins.size
-    # [step]: the candidates that end before it
-    earlier = offsets(np.bincount(genes["right"] // _STEP, minlength=strands.half // _STEP + 16))
-    first_near = earlier.take((lefts - MAX_GAP) // _STEP, mode="clip")
-    last_near = np.minimum(earlier.take((lefts + MAX_OVERLAP) // _STEP + 1), np.arange(genes.size))
-    capacity = int((last_near - first_near).sum()) + 6 * genes.size + windows
+    windows, near = strands.begins.size, np.empty((genes.size, 2), np.int32)
+    earlier = np.zeros((strands.half + MAX_OVERLAP) // _STEP + 2, np.int32)
+    room = _find_neighbours(genes, earlier, near) + 6 * genes.size + windows
     first_edge = np.empty(2 * genes.size + windows + 2, np.int64)
-    sources, weights = np.empty(capacity, np.int32), np.empty(capacity)
-    labels, coupled = np.full(capacity, NO_GAP, np.int16), np.full(capacity, genes.size, np.int32)
-    edges = _link(
-        *(genes, gene_scores, coupling_scores, strands.begins, strands.ends, gaps),
-        *(first_near, last_near, np.empty((genes.size + 1, 2), np.int32)),
-        *(first_edge, sources, weights, labels, coupled),
-    )
-    numbers = np.arange(windows + 1)
-    return Chain(
-        Lattice(first_edge, sources[:edges], weights[:edges]),
-        2 * np.arange(genes.size) + genes["window"] + 1,
-        2 * np.searchsorted(genes["window"], numbers) + numbers,
-        labels[:edges],
-        coupled[:edges],
-    )
+    sources, weights = np.empty(room, np.int32), np.empty(room)
+    gene_nodes, boundaries = np.empty(genes.size, np.int64), np.empty(windows + 1, np.int64)
+    labels, coupled = np.empty(room, np.int16), np.empty(room, np.int32)
+    chain = Chain(Lattice(first_edge, sources, weights), gene_nodes, boundaries, labels, coupled)
+    tails = np.empty((genes.size + 1, 2), np.int32)
+    begins, ends = strands.begins, strands.ends
+    edges = _link(genes, gene_scores, coupling_scores, begins, ends, gaps, near, tails, chain)
+    lattice = Lattice(first_edge, sources[:edges], weights[:edges])
+    return Chain(lattice, gene_nodes, boundaries, labels[:edges], coupled[:edges])

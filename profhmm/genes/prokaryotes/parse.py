@@ -15,6 +15,7 @@ from profhmm.genes.prokaryotes.model import (
     LEADERS,
     LENGTH_EDGES,
     SAME_STRAND,
+    SPACERS,
     START_CONTEXT,
     TYPICAL,
 )
@@ -42,6 +43,14 @@ def _count_codons(
         weight *= goes_on
 
 
+@kernel
+def _weigh_shifts(spacers: np.ndarray, odds: np.ndarray) -> None:
+    for kind in range(len(odds)):
+        for gene in range(odds.shape[1]):
+            for shift in range(SPACERS):
+                odds[kind, gene, shift] *= spacers[kind, shift]
+
+
 def plausible_genes(
     batch: Batch, scores: Scores, floor: float = -3, margin: float = 11
 ) -> np.ndarray:
@@ -66,24 +75,20 @@ class Parse:
             genes,
         )
         triplets, self._sites = self.strands.triplets, genes["begin"].copy()
-        self._motif_odds = [  # [kind of leader][gene, shift]
-            np.exp(placement.scores(triplets, self._sites, table)) * spacers.astype(np.float32)
-            for placement, table, spacers in zip(
-                LEADERS.values(), scores.motifs, self.tables.spacers, strict=True
-            )
-        ]
-        sums = [np.einsum("gs->g", odds) for odds in self._motif_odds]
-        self._leader_odds = np.array([*sums, np.ones(genes.size)])  # [kind of leader, gene]
+        self._has_start = genes["has_start"].copy()
+        odds = np.empty((len(LEADERS), genes.size, SPACERS), np.float32)
+        for kind, placement in enumerate(LEADERS.values()):
+            placement.scores(triplets, self._sites, scores.motifs[kind], out=odds[kind])
+        np.exp(odds, out=odds)
+        self._motif_odds = odds  # [kind of leader, gene, shift]
+        _weigh_shifts(self.tables.spacers.astype(np.float32), odds)
+        self._leader_odds = np.ones((len(LEADERS) + 1, genes.size))  # [kind of leader, gene]
+        self._leader_odds[:-1] = np.einsum("kgs->kg", odds)
         self._mixed_odds = self.tables.leaders @ self._leader_odds  # [FREE or COUPLED, gene]
-        leader = np.log(self._mixed_odds) * genes["has_start"]
+        leader = np.log(self._mixed_odds) * self._has_start
         context = START_CONTEXT.scores(triplets, self._sites, scores.start_context)[:, 0]
-        by_class = batch.base_scores(genes, scores)
-        by_class = by_class.T.copy()
-        top = by_class.max(axis=0)
-        odds = np.exp(by_class - top)
-        self.class_shares = odds / odds.sum(axis=0)
-        either_class = top + np.log(odds.sum(axis=0))
-        self.gene_scores = either_class + context * genes["has_start"] + leader[FREE]
+        either_class, self.class_shares = batch.base_scores(genes, scores)
+        self.gene_scores = either_class + context * self._has_start + leader[FREE]
         self.coupling_scores = leader[COUPLED] - leader[FREE]
         self.chain = link(self.strands, genes, self.gene_scores, self.coupling_scores, scores.gaps)
 
@@ -103,7 +108,7 @@ class Parse:
 
     @lazy
     def _owned(self) -> np.ndarray:
-        return self.strands.in_core(self.genes["left"], self.genes["window"])
+        return self.genes["is_owned"].copy()
 
     def best(self) -> np.ndarray:
         """The candidates on the Viterbi path that lie in the cores."""
@@ -116,7 +121,7 @@ class Parse:
     def _leader_scales(self) -> np.ndarray:
         """[FREE or COUPLED, candidate]: times a leader's probability and odds, its posterior."""
         coupled = np.bincount(self.chain.coupled, self._posteriors.edges, self.genes.size + 1)[:-1]
-        contexts = np.array([self.posteriors - coupled, coupled]) * self.genes["has_start"]
+        contexts = np.array([self.posteriors - coupled, coupled]) * self._has_start
         return np.maximum(contexts, 0) * self._owned / self._mixed_odds
 
     def content_counts(self) -> dict[str, np.ndarray]:
@@ -141,7 +146,7 @@ class Parse:
     def signal_counts(self) -> dict[str, np.ndarray]:
         genes, triplets, sites = self.genes, self.strands.triplets, self._sites
         weights = self.posteriors * self._owned
-        starts, stops = weights * genes["has_start"], weights * genes["has_stop"]
+        starts, stops = weights * self._has_start, weights * genes["has_stop"]
         shares = (self.tables.leaders.T @ self._leader_scales).astype(np.float32)
         placed = [
             odds * share[:, None] for odds, share in zip(self._motif_odds, shares, strict=False)
