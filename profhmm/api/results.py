@@ -2,12 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, TextIO
 
-from profhmm.formats import hit_table, hmmer_report, hmmer_tables
+from profhmm.formats import hmmer_report, hmmer_tables
 from profhmm.formats.alignments import write_alignment
+from profhmm.formats.hit_json import json_line
+from profhmm.formats.hit_table import table_header, table_rows
 from profhmm.search.hits import Hit, Report
 from profhmm.search.members import included_members, member_alignment
+from profhmm.search.pages import Page
 
 FORMATS = ("tsv", "json", "hmmer")
 
@@ -16,17 +20,21 @@ FORMATS = ("tsv", "json", "hmmer")
 class SearchResult:
     """Iterate over it for the hits, by query and then best first. They wait in a temporary file."""
 
-    reports: Callable[[], Iterator[Report]]  # one for each query, with or without hits
+    pages: Callable[[], Iterator[Page]]
     queries: str
     targets: str
     scan: bool
     nucleotide: bool
 
+    def reports(self) -> Iterator[Report]:
+        """One for each query, with or without hits."""
+        return (report for page in self.pages() for report in page.reports())
+
     def __iter__(self) -> Iterator[Hit]:
-        return (hit for report in self.reports() for hit in report.hits)
+        return (hit for page in self.pages() for hit in page.hits())
 
     def __len__(self) -> int:
-        return sum(len(report.hits) for report in self.reports())
+        return sum(page.findings.hits.size for page in self.pages())
 
     def __repr__(self) -> str:
         return f"<SearchResult of {self.queries} against {self.targets}>"
@@ -41,59 +49,63 @@ class Layout(NamedTuple):
 
 
 class _Writer(NamedTuple):
-    out: TextIO | None
     header: str
-    lines: Callable[[Report], Iterable[str]]
-    footer: str = ""  # only HMMER's layouts have one
+    text: Callable[[Page], Iterable[str]]
+    footer: str = ""
 
 
-def _main_writer(result: SearchResult, out: TextIO | None, layout: Layout, program: str) -> _Writer:
+def _hmmer_writer(
+    header: str, lines: Callable[[Report], Iterable[str]], footer: str, scan: bool
+) -> _Writer:
+    def text(page: Page) -> Iterator[str]:
+        for report in page.reports():
+            for part in hmmer_tables.as_hmmer_reports(report, scan):
+                yield from lines(part)
+
+    return _Writer(header, text, footer)
+
+
+def _main_writer(result: SearchResult, layout: Layout) -> _Writer:
     shown = layout.alignments
     if layout.format == "json":
-        return _Writer(out, "", lambda r: (hit_table.json_line(hit, shown) for hit in r.hits))
+        return _Writer("", lambda page: (json_line(hit, shown) for hit in page.hits()))
     if layout.format == "tsv":
-        header = hit_table.table_header(shown)
-        return _Writer(
-            out,
-            header,
-            lambda r: (row for hit in r.hits for row in hit_table.table_rows(hit, shown)),
-        )
+        return _Writer(table_header(shown), partial(table_rows, alignments=shown))
     style = hmmer_report.Style(result.scan, shown, layout.wrap, layout.accessions)
-    header = hmmer_report.report_header(program, result.queries, result.targets, result.scan)
-    return _Writer(
-        out, header, lambda r: hmmer_report.report_lines(r, style), hmmer_report.REPORT_FOOTER
+    return _hmmer_writer(
+        hmmer_report.report_header(result.queries, result.targets, result.scan),
+        partial(hmmer_report.report_lines, style=style),
+        hmmer_report.REPORT_FOOTER,
+        result.scan,
     )
+
+
+def _write_members(out: TextIO, page: Page, format: str) -> None:
+    for own in page.by_query():
+        if members := included_members(own.findings):
+            (profile,) = own.profiles.values()
+            write_alignment(out, member_alignment(profile.info, members), format)
 
 
 def write_result(result: SearchResult, handles: list[TextIO | None], layout: Layout) -> None:
     """`handles` are the main output, --tblout, --domtblout and -A."""
-    out, tblout, domtblout, members = handles
-    scan, program = result.scan, "hmmscan" if result.scan else "hmmsearch"
-    footer = hmmer_tables.table_footer("nhmmer" if result.nucleotide else program)
+    *tables, members = handles
+    scan, footer = result.scan, hmmer_tables.table_footer(result.scan, result.nucleotide)
+    targets = hmmer_tables.LOCI if result.nucleotide else hmmer_tables.TARGETS
     writers = [
-        _main_writer(result, out, layout, program),
-        _Writer(
-            tblout,
-            (hmmer_tables.LOCI if result.nucleotide else hmmer_tables.TARGETS).header,
-            lambda r: (hmmer_tables.target_row(r, hit, scan) for hit in r.hits),
-            footer,
-        ),
-        _Writer(
-            domtblout,
-            hmmer_tables.DOMAINS.header,
-            lambda r: (row for hit in r.hits for row in hmmer_tables.domain_rows(r, hit, scan)),
-            footer,
+        _main_writer(result, layout),
+        _hmmer_writer(targets.header, partial(hmmer_tables.target_rows, scan=scan), footer, scan),
+        _hmmer_writer(
+            hmmer_tables.DOMAINS.header, partial(hmmer_tables.domain_rows, scan=scan), footer, scan
         ),
     ]
-    wanted = [(writer.out, writer) for writer in writers if writer.out]
-    for handle, writer in wanted:
-        handle.write(writer.header)
-    for report in result.reports() if any(handles) else ():
-        for handle, writer in wanted:
-            for part in hmmer_tables.as_hmmer_reports(report, scan) if writer.footer else [report]:
-                handle.writelines(writer.lines(part))
-        if members and (rows := included_members(report.hits)):
-            alignment = member_alignment(report.hits[0].profile, rows)
-            write_alignment(members, alignment, layout.members_format)
-    for handle, writer in wanted:
-        handle.write(writer.footer)
+    wanted = [(out, writer) for out, writer in zip(tables, writers, strict=True) if out]
+    for out, writer in wanted:
+        out.write(writer.header)
+    for page in result.pages() if any(handles) else ():
+        for out, writer in wanted:
+            out.writelines(writer.text(page))
+        if members:
+            _write_members(members, page, layout.members_format)
+    for out, writer in wanted:
+        out.write(writer.footer)

@@ -18,7 +18,7 @@ from profhmm.formats.alignments import output_format
 from profhmm.formats.files import FilePath, InputFile, check_distinct, open_outputs
 from profhmm.formats.hmmer import names_without_cutoff
 from profhmm.formats.hmmer_writer import write_profile
-from profhmm.search.ranking import Outcome
+from profhmm.search.outcome import Outcome
 from profhmm.search.schedule import search_samples
 from profhmm.search.settings import (
     NO_FILTERS,
@@ -156,7 +156,7 @@ def search(
             if rounds > 1 or profiles_out:
                 from profhmm.api.iterate import iterate
 
-                reports, profiles = iterate(
+                pages, profiles = iterate(
                     library, sample, settings, rounds, max_hits, cpu, progress
                 )
                 for profile in profiles:
@@ -165,9 +165,9 @@ def search(
             else:
                 (outcome,) = search_samples(library, [sample], settings, cpu, progress)
                 _tell_about(outcome, source)
-                reports = partial(outcome.reports, select, max_hits)
+                pages = partial(outcome.pages, select, max_hits)
         except MissingCutoffError as error:
             _check_cutoffs(queries, library.source, tags[0], [str(error)])
-        result = SearchResult(reports, library.source, source, scan, library.alphabet.is_nucleic)
+        result = SearchResult(pages, library.source, source, scan, library.alphabet.is_nucleic)
         write_result(result, handles, Layout(format, shown, not notextw, acc, members_format))
     return result

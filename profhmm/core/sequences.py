@@ -16,6 +16,10 @@ def offsets(lengths: Sequence[int] | np.ndarray) -> np.ndarray:
     return starts
 
 
+def _title(header: str) -> list[str]:
+    return [*header.rstrip().split(maxsplit=1), "", ""][:2]
+
+
 @dataclass(frozen=True)
 class SequenceBlock:
     """Sequence n is letters[starts[n]:starts[n + 1]], and likewise for its header."""
@@ -64,8 +68,14 @@ class SequenceBlock:
         return text.decode(errors="replace").strip()
 
     def name_and_description(self, index: int) -> tuple[str, str]:
-        name, description, *_ = *self.header(index).split(maxsplit=1), "", ""
+        name, description = _title(self.header(index))
         return name, description
+
+    def titles(self, indices: np.ndarray) -> list[list[str]]:
+        """The name and the description of each of these sequences."""
+        starts, stops = self.header_starts[indices], self.header_starts[indices + 1]
+        headers = map(self.headers.__getitem__, map(slice, starts.tolist(), stops.tolist()))
+        return [_title(header.decode(errors="replace")) for header in headers]
 
     def name(self, index: int) -> str:
         return self.name_and_description(index)[0]

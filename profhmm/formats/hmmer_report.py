@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from profhmm import __version__
-from profhmm.formats.hmmer_tables import subject
+from profhmm.formats.hmmer_tables import program_name, subject
 from profhmm.search.hits import Domain, DomainAlignment, Hit, Report
 
 _RULE = "#" + " -" * 36
@@ -28,7 +28,7 @@ class Style(NamedTuple):
     accessions: bool = False  # stand for names where there are any
 
 
-def report_header(program: str, queries: str, targets: str, scan: bool) -> str:
+def report_header(queries: str, targets: str, scan: bool) -> str:
     labels = ("query HMM file:", "target sequence database:")
     if scan:
         labels, queries, targets = (
@@ -40,7 +40,7 @@ def report_header(program: str, queries: str, targets: str, scan: bool) -> str:
         f"# {label:<33}{' '.join(name.splitlines())}"
         for label, name in zip(labels, (queries, targets), strict=True)
     ]
-    title = f"# {program} :: the layout of HMMER 3, written by profhmm {__version__}"
+    title = f"# {program_name(scan)} :: the layout of HMMER 3, written by profhmm {__version__}"
     return "\n".join([title, _RULE, *files, _RULE, "\n"])
 
 

@@ -109,7 +109,7 @@ def _scores(evalue: float, score: float, bias: float) -> tuple[str, str, str]:
     return f"{evalue:.2g}", f"{score:.1f}", f"{bias:.1f}"
 
 
-def target_row(report: Report, hit: Hit, scan: bool) -> str:
+def _target_row(report: Report, hit: Hit, scan: bool) -> str:
     target, best = subject(hit, scan), hit.best_domain
     names = target.name, target.accession or "-", report.name, report.accession or "-"
     scores, description = _scores(hit.evalue, hit.score, hit.bias), target.description or "-"
@@ -125,7 +125,7 @@ def target_row(report: Report, hit: Hit, scan: bool) -> str:
     )
 
 
-def domain_rows(report: Report, hit: Hit, scan: bool) -> Iterator[str]:
+def _domain_rows(report: Report, hit: Hit, scan: bool) -> Iterator[str]:
     target = subject(hit, scan)
     start = target.name, target.accession or "-", target.length
     query = report.name, report.accession or "-", report.length
@@ -138,6 +138,19 @@ def domain_rows(report: Report, hit: Hit, scan: bool) -> Iterator[str]:
         )
 
 
-def table_footer(program: str) -> str:
+def target_rows(report: Report, scan: bool) -> Iterator[str]:
+    return (_target_row(report, hit, scan) for hit in report.hits)
+
+
+def domain_rows(report: Report, scan: bool) -> Iterator[str]:
+    return (row for hit in report.hits for row in _domain_rows(report, hit, scan))
+
+
+def program_name(scan: bool) -> str:
+    return "hmmscan" if scan else "hmmsearch"
+
+
+def table_footer(scan: bool, nucleotide: bool) -> str:
     """Scripts look for the last line to know that a run ended well."""
+    program = "nhmmer" if nucleotide else program_name(scan)
     return f"#\n# Program:         {program}\n# Version:         profhmm {__version__}\n# [ok]\n"

@@ -3,6 +3,7 @@
 import re
 
 _NEEDS_CARE = re.compile(r'^[=+@"]|^-.*[(|!]|[\t\n\r]')
+_RISKY_START = re.compile(r'\n[-=+@"]')
 
 
 def cell(text: str) -> str:
@@ -14,3 +15,10 @@ def cell(text: str) -> str:
         text = text.replace('"', '""')
         return f'"{text}"'
     return f"'{text}" if text.startswith(("=", "+", "@", "-")) else text
+
+
+def cells(texts: list[str]) -> list[str]:
+    """`cell` of each. One look at them all mostly shows that none needs care."""
+    joined = "\n".join(["", *texts])
+    is_plain = joined.count("\n") == len(texts) and "\t" not in joined and "\r" not in joined
+    return texts if is_plain and not _RISKY_START.search(joined) else list(map(cell, texts))

@@ -14,7 +14,8 @@ from profhmm.formats.hit_table import table_rows
 from profhmm.formats.names import profile_keys
 from profhmm.formats.thresholds import ScoreThreshold, read_thresholds
 from profhmm.pipeline.records import Domain, statuses, write_records
-from profhmm.search.hits import Hit, ProfileInfo
+from profhmm.search.hits import ProfileInfo
+from profhmm.search.pages import Page
 from profhmm.search.schedule import search_samples
 from profhmm.search.settings import Bar, Rule, Rules, Settings, cutoff_rules
 
@@ -41,15 +42,30 @@ def threshold_rules(table: Mapping[str, ScoreThreshold], evalue: float) -> Rules
     return rule
 
 
-def _domains(sample: str, hit: Hit) -> Iterator[Domain]:
-    for number, (domain, row) in enumerate(zip(hit.domains, table_rows(hit), strict=True), 1):
-        assert domain.alignment
-        yield Domain(
-            *(sample, hit.target_index, domain.ali_from, domain.ali_to, hit.profile.name, number),
-            *(hit.profile.accession, hit.target, hit.target_length, domain.hmm_from, domain.hmm_to),
-            *(domain.score, domain.i_evalue, hit.threshold, row),
-            *(domain.alignment.target, domain.alignment.confidence),
-        )
+def _domains(sample: str, page: Page) -> Iterator[Domain]:
+    rows = (f"{row}\n" for text in table_rows(page) for row in text.split("\n")[:-1])
+    for hit in page.hits():
+        for number, domain in enumerate(hit.domains, 1):
+            assert domain.alignment
+            yield Domain(
+                sample=sample,
+                target_index=hit.target_index,
+                start=domain.ali_from,
+                end=domain.ali_to,
+                profile=hit.profile.name,
+                number=number,
+                accession=hit.profile.accession,
+                target=hit.target,
+                target_length=hit.target_length,
+                hmm_from=domain.hmm_from,
+                hmm_to=domain.hmm_to,
+                score=domain.score,
+                evalue=domain.i_evalue,
+                threshold=hit.threshold,
+                row=next(rows),
+                letters=domain.alignment.target,
+                confidence=domain.alignment.confidence,
+            )
 
 
 def _search(shard: Path, batch: Path, rules: Rules, cpu: int | None) -> Iterator[Domain]:
@@ -60,8 +76,8 @@ def _search(shard: Path, batch: Path, rules: Rules, cpu: int | None) -> Iterator
     with open_queries(shard, "hmm") as library:
         outcomes = search_samples(library, blocks, Settings(rules, alignments=True), cpu)
     for (status, _), outcome in zip(samples, outcomes, strict=True):
-        for hits in outcome.by_target():
-            yield from sorted(domain for hit in hits for domain in _domains(status.name, hit))
+        for page in outcome.by_target():
+            yield from sorted(_domains(status.name, page))
 
 
 def search_shard(

@@ -84,8 +84,8 @@ class Library:
 
     def profiles(self, cpu: int | None) -> list[Profile]:
         """All of them at once, in place of `leases`."""
-        groups = ordered_map(lambda item: list(map(self.checked, item[0]())), self._unread, cpu)
-        return list(chain.from_iterable(groups))
+        loaded = chain.from_iterable(loader() for loader, _ in self._unread)
+        return list(ordered_map(self.checked, loaded, cpu))
 
     @property
     def infos(self) -> list[list[ProfileInfo]]:

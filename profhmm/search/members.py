@@ -1,6 +1,5 @@
 """A family's members as one alignment, from the alignments of their domains."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +7,8 @@ import numpy as np
 from profhmm.core.alignments import Alignment
 from profhmm.core.sequences import SequenceBlock, offsets
 from profhmm.profile.layout import Paths, alignment_from_paths
-from profhmm.search.hits import Hit, ProfileInfo
+from profhmm.search.findings import Findings
+from profhmm.search.hits import DomainAlignment, ProfileInfo
 
 _DELETION, _CERTAIN, _ZERO = b"-*0"
 
@@ -20,18 +20,15 @@ class Member(NamedTuple):
     confidence: str
 
 
-def included_members(hits: Iterable[Hit]) -> list[Member]:
+def included_members(findings: Findings) -> list[Member]:
     """The included domains of hits that carry alignments, named `target/from-to`."""
+    chosen = np.flatnonzero(findings.domains["reported"] & findings.domains["included"])
+    titles = findings.titles[findings.owners[chosen]].tolist()
+    places = findings.domains[["ali_from", "ali_to", "hmm_from"]][chosen].tolist()
+    lines = map(DomainAlignment._make, findings.alignments[chosen].tolist())
     return [
-        Member(
-            f"{hit.target}/{domain.ali_from}-{domain.ali_to} {hit.description}".rstrip(),
-            domain.hmm_from,
-            domain.alignment.target,
-            domain.alignment.confidence,
-        )
-        for hit in hits
-        for domain in hit.domains
-        if domain.included and domain.alignment
+        Member(f"{name}/{first}-{last} {description}".rstrip(), node, own.target, own.confidence)
+        for (name, description), (first, last, node), own in zip(titles, places, lines, strict=True)
     ]
 
 

@@ -20,8 +20,9 @@ from profhmm.search import targets as target_kinds
 from profhmm.search.findings import Findings
 from profhmm.search.library import Lease, Library
 from profhmm.search.loci import search_loci
+from profhmm.search.outcome import Outcome
 from profhmm.search.proteins import search_proteins
-from profhmm.search.ranking import Outcome, least_bits
+from profhmm.search.ranking import least_bits
 from profhmm.search.settings import Settings
 from profhmm.search.targets import Slice, Targets
 

@@ -1,39 +1,48 @@
-"""Ways to choose among the hits on one target. Each takes and gives them best first."""
+"""Ways to choose among the hits on one target. Each takes and gives them by target, best first."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from itertools import pairwise
 
-from profhmm.search.hits import Hit
+import numpy as np
+
+from profhmm.search.findings import Findings
 from profhmm.search.overlaps import Claim, Kinship, resolve_overlaps
+from profhmm.search.pages import Searched
+
+Selection = Callable[[Findings, Mapping[int, Searched]], Findings]
 
 
-def without_overlaps(hits: list[Hit], clans: Mapping[str, Kinship] | None = None) -> list[Hit]:
+def _rivals(hits: np.ndarray, *preferences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """An order that puts together the hits on one protein, strand or ORF, and where each starts."""
+    places = np.array([hits["first"], hits["step"], hits["record"]])
+    order = np.lexsort((*preferences, *places))
+    return order, np.flatnonzero(np.diff(places[:, order], prepend=-1).any(axis=0))
+
+
+def without_overlaps(
+    findings: Findings, profiles: Mapping[int, Searched], clans: Mapping[str, Kinship] | None = None
+) -> Findings:
     """The domains that stand. On DNA, only those of one strand or one ORF compete."""
-    rivals: dict[object, list[tuple[int, int]]] = defaultdict(list)
-    for h, hit in enumerate(hits):
-        rivals[hit.strand, hit.orf] += [(h, d) for d in range(len(hit.domains))]
-    standing = set()
-    for places in rivals.values():
-        claims = []
-        for h, d in places:
-            domain, step = hits[h].domains[d], 3 if hits[h].orf else 1
-            low, high = sorted((domain.ali_from, domain.ali_to))
-            ends = (low + step - 1) // step, high // step
-            claims.append(Claim(hits[h].profile.name, *ends, domain.i_evalue, domain.score))
-        winners = resolve_overlaps(claims, clans)
-        standing |= {place for place, winner in zip(places, winners, strict=True) if winner is None}
-    kept = (
-        hit._replace(domains=[x for d, x in enumerate(hit.domains) if (h, d) in standing])
-        for h, hit in enumerate(hits)
-    )
-    return [hit for hit in kept if hit.domains]
+    shown = np.flatnonzero(findings.domains["reported"])
+    order, starts = _rivals(findings.hits[findings.owners[shown]])
+    shown = shown[order]
+    hits, domains = findings.hits[findings.owners[shown]], findings.domains[shown]
+    step = np.maximum(abs(hits["step"]), 1)
+    low, high = np.sort([domains["ali_from"], domains["ali_to"]], axis=0)
+    names = [profiles[p].info.name for p in hits["profile"].tolist()]
+    columns = (low + step - 1) // step, high // step, domains["i_evalue"], domains["score"]
+    claims = list(map(Claim, names, *(column.tolist() for column in columns)))
+    findings.domains["reported"][shown] = [
+        winner is None
+        for start, stop in pairwise([*starts.tolist(), shown.size])
+        for winner in resolve_overlaps(claims[start:stop], clans)
+    ]
+    return findings.take(np.flatnonzero(findings.reported_counts))
 
 
-def best_profile(hits: list[Hit]) -> list[Hit]:
+def best_profile(findings: Findings, profiles: Mapping[int, Searched]) -> Findings:
     """The best hit that has a domain to report. On DNA, that of each ORF or each locus."""
-    if hits and hits[0].profile.max_length:
-        return without_overlaps(hits)
-    best: dict[object, Hit] = {}
-    for hit in sorted(hits, key=lambda hit: not hit.domains):
-        best.setdefault(hit.orf, hit)
-    return [hit for hit in hits if best[hit.orf] is hit]
+    if any(profile.info.max_length for profile in profiles.values()):
+        return without_overlaps(findings, profiles)
+    order, starts = _rivals(findings.hits, findings.reported_counts == 0)
+    return findings.take(np.sort(order[starts]))

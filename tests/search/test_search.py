@@ -11,8 +11,8 @@ import profhmm
 from profhmm.api.inputs import sequence_blocks
 from profhmm.api.queries import open_queries
 from profhmm.core.alphabets import DNA
+from profhmm.search import findings, schedule
 from profhmm.search import library as library_module
-from profhmm.search import schedule
 from profhmm.search.settings import Settings
 from tests.helpers import DATA, PFAM, as_records, noise, random_profile
 
@@ -29,13 +29,15 @@ def test_threads_slices_groups_and_batches_change_nothing(library, proteins, mon
     monkeypatch.setattr(schedule, "_SLICE_RESIDUES", 7000)
     monkeypatch.setattr(schedule, "_BATCH_RESIDUES", 50_000)
     monkeypatch.setattr(library_module, "_PINNED_GROUPS", 2)
+    monkeypatch.setattr(findings, "_RUN_HITS", 7)
     monkeypatch.setitem(open_queries.__wrapped__.__globals__, "GROUP_NODES", 300)
     with open_queries(profhmm.read_profiles(library)) as profiles:
         samples = [sequence_blocks(proteins, 20_000), [], sequence_blocks(proteins)]
         first, empty, second = schedule.search_samples(profiles, samples, Settings(), cpu=3)
-    assert len(profiles.infos) > 4 and not list(empty.by_target())
+    assert len(profiles.infos) > 4
+    assert [hit for page in empty.pages() for hit in page.hits()] == []
     for outcome in (first, second):
-        assert [hit for report in outcome.reports() for hit in report.hits] == expected
+        assert [hit for page in outcome.pages() for hit in page.hits()] == expected
 
 
 def test_fast_keeps_nearly_all_hits_with_the_same_scores(library, proteins):

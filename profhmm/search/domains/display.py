@@ -6,10 +6,9 @@ from profhmm.native.kernel import inlined, kernel
 from profhmm.profile.decode import Decoded, Stretches
 from profhmm.search.domains.envelopes import FIRST_MATCH, FIRST_NODE, LAST_MATCH, LAST_NODE
 from profhmm.search.group import ProfileGroup
-from profhmm.search.hits import DomainAlignment
 
 _PROFILE, _MIDLINE, _TARGET, _CONFIDENCE, _REFERENCE, _STRUCTURE = range(6)
-_DOT, _SPACE, _PLUS, _DASH, _STAR, _ZERO = b". +-*0"
+_DOT, _SPACE, _PLUS, _DASH, _STAR, _ZERO, _NEWLINE = b". +-*0\n"
 _LOWER_CASE = 0x20
 
 
@@ -33,8 +32,7 @@ def _draw(
     emissions: np.ndarray,
     marks: np.ndarray,
     lines: np.ndarray,
-    ends: np.ndarray,
-) -> None:
+) -> int:
     column = 0
     for place in range(chosen.size):
         n = chosen[place]
@@ -59,7 +57,10 @@ def _draw(
         for deleted in range(node, int(summary[n, LAST_NODE]) + 1):
             _put_node(marks, first_rows[n] + deleted, lines, column)
             column += 1
-        ends[place] = column
+        for line in range(len(lines)):
+            lines[line, column] = _NEWLINE
+        column += 1
+    return column
 
 
 def domain_alignments(
@@ -69,19 +70,24 @@ def domain_alignments(
     decoded: Decoded,
     summary: np.ndarray,
     chosen: np.ndarray,
-) -> list[DomainAlignment]:
-    """The alignments of the chosen envelopes."""
-    room = (stretches.stops - stretches.starts + group.lengths[stretches.profiles])[chosen].sum()
-    lines, ends = np.empty((6, room), np.uint8), np.empty(chosen.size, np.int64)
-    letters = np.frombuffer(group.alphabet.symbols.encode(), np.uint8)
-    first_rows, emissions = group.scores.starts[stretches.profiles], group.scores.emissions
-    places = stretches.starts, first_rows
-    _draw(decoded, summary, chosen, *places, residues, letters, emissions, group.marks, lines, ends)
-    texts = [line[: ends.max(initial=0)].tobytes().decode("latin-1") for line in lines]
-    alignments, start = [], 0
-    for p, end in zip(stretches.profiles[chosen].tolist(), ends.tolist(), strict=True):
-        top, midline, target, confidence, reference, structure = (t[start:end] for t in texts)
-        profile, start = group.profiles[p], end
-        annotation = profile.reference and reference, profile.structure and structure
-        alignments.append(DomainAlignment(top, midline, target, confidence, *annotation))
-    return alignments
+) -> np.ndarray:
+    """[chosen envelope, line] as objects, in the order of `DomainAlignment`."""
+    widths = stretches.stops - stretches.starts + group.lengths[stretches.profiles] + 1
+    lines = np.empty((_STRUCTURE + 1, widths[chosen].sum()), np.uint8)
+    used = _draw(
+        decoded,
+        summary,
+        chosen,
+        stretches.starts,
+        group.scores.starts[stretches.profiles],
+        residues,
+        np.frombuffer(group.alphabet.symbols.encode(), np.uint8),
+        group.scores.emissions,
+        group.marks,
+        lines,
+    )
+    texts = np.array([line[:used].tobytes().decode().split("\n")[:-1] for line in lines], object)
+    for line, name in ((_REFERENCE, "reference"), (_STRUCTURE, "structure")):
+        lacking = np.array([not getattr(profile, name) for profile in group.profiles])
+        texts[line, lacking[stretches.profiles[chosen]]] = ""
+    return texts.T
