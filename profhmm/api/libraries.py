@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import pairwise
 
 import numpy as np
 
 from profhmm.core.errors import InputError, OptionError
 from profhmm.formats import hmmer
-from profhmm.formats.fasta import write_fasta
+from profhmm.formats.fasta_writer import fasta_text
 from profhmm.formats.files import FilePath, InputFile, check_distinct, open_output, open_outputs
 from profhmm.formats.hmmer_writer import write_profile
 from profhmm.formats.names import profile_keys
@@ -76,10 +76,10 @@ def extract(
     return list(texts)
 
 
-def sampled_records(
+def sampled_runs(
     profiles: FilePath | Profile | Iterable[Profile], count: int, seed: int, output: FilePath | None
-) -> Iterator[tuple[str, str]]:
-    """`sample` as a stream."""
+) -> Iterator[tuple[list[str], np.ndarray, np.ndarray]]:
+    """`sample` as a stream of names, the letters of their sequences, and the bounds of each."""
     if count < 1 or seed < 0:
         raise OptionError(f"count is {count} and seed {seed}; expected count >= 1 and seed >= 0")
     if isinstance(profiles, str | os.PathLike):
@@ -88,11 +88,13 @@ def sampled_records(
     random = np.random.default_rng(seed)
     with open_outputs(output) as (out,):
         for profile in [profiles] if isinstance(profiles, Profile) else profiles:
-            for number, sequence in enumerate(islice(emit(profile, random), count), 1):
-                name = f"{profile.name}-sample{number}"
+            prefix, first = f"{profile.name}-sample", 1
+            for letters, starts in emit(profile, count, random):
+                names = [f"{prefix}{number}" for number in range(first, first + starts.size - 1)]
+                first += len(names)
                 if out:
-                    write_fasta(out, name, sequence)
-                yield name, sequence
+                    out.buffer.write(fasta_text(names, letters, starts))
+                yield names, letters, starts
 
 
 def sample(
@@ -103,4 +105,9 @@ def sample(
     output: FilePath | None = None,
 ) -> list[tuple[str, str]]:
     """`count` random (name, sequence) pairs from each profile, also saved as FASTA to `output`."""
-    return list(sampled_records(profiles, count, seed, output))
+    records: list[tuple[str, str]] = []
+    for names, letters, starts in sampled_runs(profiles, count, seed, output):
+        text = letters.tobytes().decode()
+        sequences = [text[first:end] for first, end in pairwise(starts.tolist())]
+        records += zip(names, sequences, strict=True)
+    return records

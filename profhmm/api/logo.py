@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from profhmm.api.align import one_profile
+from profhmm.api.family_inputs import one_profile
 from profhmm.core.errors import InputError, OptionError
 from profhmm.formats.files import FilePath, InputFile, check_distinct, open_outputs
 from profhmm.formats.hmmer import read_profiles

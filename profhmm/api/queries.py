@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from profhmm.api.build import alignments_of, named_alignments, with_alphabet
+from profhmm.api.alignment_inputs import alignments_of, named_alignments, with_alphabet
 from profhmm.api.inputs import sequence_blocks
 from profhmm.core.alignments import Alignment
 from profhmm.core.alphabets import AMINO, DNA, Alphabet, guess_alphabet
@@ -126,8 +126,7 @@ def _file_loaders(
         try:
             yield from _alignment_loaders(named_alignments(path, file, format))
         except RaggedError as error:
-            cause = str(error).partition(" (for unaligned")[0]
-            raise InputError(f"{cause}; if each is a query, give --qformat fasta") from None
+            raise InputError(f"{error.cause}; if each is a query, give --qformat fasta") from None
     else:
         for text in profile_texts(file):
             yield partial(parse_profiles, text), file.fraction_read

@@ -84,7 +84,7 @@ def _write_members(out: TextIO, page: Page, format: str) -> None:
     for own in page.by_query():
         if members := included_members(own.findings):
             (profile,) = own.profiles.values()
-            write_alignment(out, member_alignment(profile.info, members), format)
+            write_alignment(out.buffer, member_alignment(profile.info, members), format)
 
 
 def write_result(result: SearchResult, handles: list[TextIO | None], layout: Layout) -> None:

@@ -2,11 +2,11 @@
 
 import logging
 import os
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
-from profhmm.api.align import family_sequences, one_profile, residues_for
-from profhmm.api.build import check_name_and_alphabet, default_name, likelier_alphabet
+from profhmm.api.alignment_inputs import check_name_and_alphabet, default_name, likelier_alphabet
+from profhmm.api.family_inputs import family_sequences, one_profile, residues_for
 from profhmm.api.inputs import Sequences
 from profhmm.core.alignments import Alignment
 from profhmm.core.alphabets import ALPHABETS, Alphabet, guess_alphabet
@@ -18,7 +18,7 @@ from profhmm.formats.files import FilePath, check_distinct, open_outputs
 from profhmm.formats.history import write_history
 from profhmm.formats.hmmer_writer import write_profile
 from profhmm.profile.align import accurate_paths
-from profhmm.profile.layout import Paths, alignment_from_paths
+from profhmm.profile.layout import AlignmentLayout, Paths
 from profhmm.profile.model import Profile
 from profhmm.profile.training.expectation import training_scores
 from profhmm.profile.training.schedule import Step, Trainer, TrainSettings
@@ -37,13 +37,18 @@ class Training:
     _cpu: int | None = field(repr=False)
 
     @cached_property
-    def alignment(self) -> Alignment:
-        """All the sequences, aligned to the profile under the model of training."""
+    def _layout(self) -> AlignmentLayout:
         profile, block = self.profile, self._sequences
         residues = block.encode(profile.alphabet)
         paths, _ = accurate_paths(training_scores(profile), residues, block.starts, self._cpu)
-        alignment = alignment_from_paths(profile.length, block, Paths(paths.states))
-        return replace(alignment, name=profile.name)
+        return AlignmentLayout(
+            profile.length, block, Paths(paths.states), name=profile.name, cpu=self._cpu
+        )
+
+    @cached_property
+    def alignment(self) -> Alignment:
+        """All the sequences, aligned to the profile under the model of training."""
+        return self._layout.alignment()
 
 
 def _alphabet_of(block: SequenceBlock) -> Alphabet:
@@ -98,7 +103,7 @@ def train(
         if out:
             write_profile(out, result.profile)
         if alignment_out:
-            write_alignment(alignment_out, result.alignment, outformat)
+            write_alignment(alignment_out.buffer, result._layout, outformat, cpu)
         if history_out:
             write_history(history_out, result.history)
     if initial and initial.cutoffs:

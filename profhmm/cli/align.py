@@ -23,7 +23,7 @@ from profhmm.cli.progress import progress_bar
 @options.cpu
 def align(**given: Any) -> None:
     """Align sequences to a profile."""
-    from profhmm.api.align import align
+    from profhmm.api.align import laid_out
 
     with progress_bar("aligning") as progress:
-        align(**given, progress=progress)
+        laid_out(**given, progress=progress)

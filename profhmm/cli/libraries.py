@@ -39,7 +39,7 @@ def extract(library: str, names: tuple[str, ...], **given: Any) -> None:
 @options.output
 def sample(library: str, count: int, seed: int, output: str) -> None:
     """Write random sequences from each profile."""
-    from profhmm.api.libraries import sampled_records
+    from profhmm.api.libraries import sampled_runs
 
-    for _ in sampled_records(library, count, seed, output):
+    for _ in sampled_runs(library, count, seed, output):
         pass

@@ -1,15 +1,22 @@
 """A multiple alignment as a matrix of letters, with its annotation."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import reduce
 
 import numpy as np
 
 from profhmm.core.alphabets import ILLEGAL, Alphabet, guess_alphabet
 from profhmm.core.errors import InputError
 from profhmm.core.sequences import SequenceBlock
+from profhmm.core.threads import Result, ordered_map
+from profhmm.native.kernel import kernel
+from profhmm.native.lookup import lookup
+from profhmm.native.vector import BYTE_LANES, any_lane, load, select, splat, store
 
 GAPS = b"-._~"
 MAX_CELLS = 4_000_000_000  # rows x columns
+CELLS_PER_TASK = 1 << 23  # threads share the rows of a larger matrix
 _CELLS_PER_STEP = 1 << 20
 
 
@@ -21,10 +28,52 @@ def check_size(source: str, rows: int, columns: int) -> None:
         )
 
 
-def row_slices(matrix: np.ndarray) -> list[slice]:
+def row_slices(shape: tuple[int, ...], cells: int = _CELLS_PER_STEP) -> list[slice]:
     """Runs of rows that are small enough for one kernel call or one temporary array."""
-    step = max(1, _CELLS_PER_STEP // max(1, matrix.shape[1]))
-    return [slice(first, first + step) for first in range(0, len(matrix), step)]
+    step = max(1, cells // max(1, shape[1]))
+    return [slice(first, first + step) for first in range(0, max(shape[0], 1), step)]
+
+
+def map_rows(
+    function: Callable[[slice], Result], shape: tuple[int, ...], cpu: int | None
+) -> Iterator[Result]:
+    """The results for runs of rows, in order. The runs do not depend on the threads."""
+    if shape[0] * shape[1] <= CELLS_PER_TASK:
+        return iter([function(slice(0, shape[0]))])
+    runs = row_slices(shape, CELLS_PER_TASK)
+    return map(function, runs) if cpu == 1 else ordered_map(function, runs, cpu)
+
+
+def for_rows(function: Callable[[slice], None], matrix: np.ndarray, cpu: int | None) -> None:
+    for _ in map_rows(function, matrix.shape, cpu):
+        pass
+
+
+def sum_rows(
+    function: Callable[[slice], np.ndarray], matrix: np.ndarray, cpu: int | None
+) -> np.ndarray:
+    return reduce(np.add, map_rows(function, matrix.shape, cpu))
+
+
+@kernel
+def _encode_until_illegal(text: np.ndarray, table: np.ndarray, codes: np.ndarray) -> int:
+    """Returns where it stopped. `codes` may be `text` itself."""
+    for start in range(0, text.size, BYTE_LANES):
+        if start + BYTE_LANES <= text.size:
+            run = load(text, start)
+            # One lookup for each sixteen characters that hold letters or gaps.
+            high, low = run & splat(np.uint8(0xF0)), run & splat(np.uint8(0x0F))
+            found = illegal = splat(np.uint8(ILLEGAL))
+            for first in (0x20, 0x40, 0x50, 0x60, 0x70):
+                found = select(high == splat(np.uint8(first)), lookup(table, first, low), found)
+            if not any_lane(found == illegal):
+                store(codes, start, found)
+                continue
+        for at in range(start, min(start + BYTE_LANES, text.size)):
+            if table[text[at]] == ILLEGAL:
+                return at
+            codes[at] = table[text[at]]
+    return text.size
 
 
 @dataclass(eq=False)
@@ -63,6 +112,16 @@ class Alignment:
         marks = [mark.encode() not in GAPS for mark in self.reference]
         return np.array(marks) if marks else None
 
+    def part(self, rows: slice) -> "Alignment":
+        """Some of the rows, with all the annotation."""
+        return replace(
+            self,
+            rows=self.rows[rows],
+            names=self.names[rows],
+            descriptions=self.descriptions[rows],
+            posteriors=None if self.posteriors is None else self.posteriors[rows],
+        )
+
     def row(self, index: int) -> str:
         return self.rows[index].tobytes().decode()
 
@@ -81,20 +140,26 @@ class Alignment:
         sample = self.rows[:: self.rows.size // _CELLS_PER_STEP + 1].tobytes()
         return guess_alphabet(np.frombuffer(sample.translate(None, GAPS), np.uint8))
 
-    def encode(self, alphabet: Alphabet, *, in_place: bool = False) -> np.ndarray:
+    def encode(
+        self, alphabet: Alphabet, *, in_place: bool = False, cpu: int | None = 1
+    ) -> np.ndarray:
         """[sequence, column] residue codes; every kind of gap is `alphabet.gap`.
 
         `in_place` halves the memory, and leaves codes where the rows had letters.
         """
-        codes = self.rows if in_place else np.empty(self.rows.shape, np.uint8)
-        for rows in row_slices(codes):
-            part = alphabet.encode(self.rows[rows])
-            if part.size and part.max() == ILLEGAL:
-                row, column = divmod(rows.start * self.width + int(part.argmax()), self.width)
+        letters = np.ascontiguousarray(self.rows)
+        codes = letters if in_place else np.empty_like(letters)
+
+        def encode_rows(rows: slice) -> None:
+            own = codes[rows].reshape(-1)
+            at = _encode_until_illegal(letters[rows].reshape(-1), alphabet.code_table, own)
+            if at < own.size:
+                row, column = divmod(rows.start * self.width + at, self.width)
                 raise InputError(
                     f"{self.place}, record {self.names[row]}: {chr(self.rows[row, column])!r} in "
                     f"column {column + 1} is not a {alphabet} letter; "
                     "correct it, or name the alphabet"
                 )
-            codes[rows] = part
+
+        for_rows(encode_rows, codes, cpu)
         return codes

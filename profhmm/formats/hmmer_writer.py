@@ -1,42 +1,103 @@
-"""Writes profiles as HMMER3/f text."""
+"""Writes profiles as HMMER3/f text. Probabilities stand as negative natural logarithms."""
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import TextIO
 
 import numpy as np
 
 from profhmm import __version__
-from profhmm.native.kernel import kernel
+from profhmm.core.alphabets import Alphabet
+from profhmm.native.kernel import inlined, kernel
+from profhmm.native.text import literal, put_bytes, put_integer
 from profhmm.profile.model import Profile
 
-_SPACE, _STAR, _POINT, _ZERO = b" *.0"
+_SPACE, _NEWLINE, _POINT, _ZERO, _NO_MARK = b" \n.0-"
 _FIELD = 9  # HMMER writes a number as "  1.23456"
+_LABEL = 7  # the width of a node's number and of its column's
+_LINE_ROOM = 40  # bytes that a line takes besides its fields
+_IMPOSSIBLE, _COMPO = literal("*".rjust(_FIELD)), literal("  COMPO ")
 _STAGES = ("MSV", "VITERBI", "FORWARD")
+_NOT_A_MARK = re.compile(r"[^!-~]")
+
+
+@inlined
+def _put_spaces(out: np.ndarray, at: int, count: int) -> int:
+    for place in range(at, at + count):
+        out[place] = _SPACE
+    return at + max(count, 0)
+
+
+@inlined
+def _put_label(out: np.ndarray, at: int, number: int) -> int:
+    digits = put_integer(out, at, number) - at
+    return put_integer(out, _put_spaces(out, at, max(_LABEL - digits, 1)), number)
 
 
 @kernel
-def _format(costs: np.ndarray, out: np.ndarray) -> None:
-    for n in range(costs.size):
-        field = out[n]
-        if costs[n] > 99.9:
-            field[-1] = _STAR
+def _put_fields(out: np.ndarray, at: int, logs: np.ndarray) -> int:
+    for n in range(logs.size):
+        field = out[at + n * _FIELD :]
+        if logs[n] < -99.9:
+            put_bytes(field, 0, _IMPOSSIBLE)
             continue
-        rest = int(max(costs[n], 0.0) * 1e5 + 0.5)
-        for place in range(_FIELD - 1, 0, -1):
-            if place == 3:
-                field[place] = _POINT
-            elif place > 1 or rest:
-                field[place], rest = _ZERO + rest % 10, rest // 10
+        whole, rest = divmod(np.uint32(max(-logs[n], 0.0) * 1e5 + 0.5), np.uint32(100_000))
+        field[0], field[3] = _SPACE, _POINT
+        field[1] = _ZERO + whole // 10 if whole >= 10 else _SPACE
+        field[2] = _ZERO + whole % 10
+        for place in range(_FIELD - 1, 3, -1):
+            rest, digit = divmod(np.uint32(rest), np.uint32(10))
+            field[place] = _ZERO + digit
+    return at + logs.size * _FIELD
 
 
-def format_rows(probabilities: np.ndarray) -> list[str]:
+@kernel
+def _put_nodes(logs: np.ndarray, columns: np.ndarray, marks: np.ndarray, out: np.ndarray) -> int:
+    """`logs` is [node, match + insert + transitions], with the composition as node 0's match."""
+    size, at = (logs.shape[1] - 7) // 2, 0
+    for node in range(len(logs)):
+        if node == 0:
+            at = _put_fields(out, put_bytes(out, at, _COMPO), logs[0, :size])
+        else:
+            at = _put_spaces(out, _put_label(out, at, node), 1)
+            at = _put_fields(out, at, logs[node, :size])
+            if columns.size:
+                at = _put_label(out, at, columns[node - 1])
+            else:
+                at = _put_spaces(out, at, _LABEL)
+                out[at - 1] = _NO_MARK
+            for kind in range(len(marks)):
+                out[at], out[at + 1] = _SPACE, marks[kind, node - 1]
+                at += 2
+        for first, stop in ((size, 2 * size), (2 * size, 2 * size + 7)):
+            out[at] = _NEWLINE
+            at = _put_fields(out, _put_spaces(out, at + 1, _LABEL + 1), logs[node, first:stop])
+        out[at] = _NEWLINE
+        at += 1
+    return at
+
+
+def _nodes(profile: Profile) -> str:
+    parts = profile.match, profile.insert, profile.transitions
+    logs = np.concatenate(parts, axis=1, dtype=np.float64)
+    logs[0, : profile.alphabet.size] = profile.composition
     with np.errstate(divide="ignore"):
-        costs = -np.log(probabilities, dtype=np.float64).ravel()
-    fields = np.full((costs.size, _FIELD), _SPACE, np.uint8)
-    _format(costs, fields)
-    text, width = fields.tobytes().decode(), probabilities.shape[1] * _FIELD
-    return [text[at : at + width] for at in range(0, len(text), width)]
+        np.log(logs, out=logs)
+    lines = profile.consensus, profile.reference, profile.mask, profile.structure
+    text = _NOT_A_MARK.sub(".", "".join(line or "-" * profile.length for line in lines))
+    marks = np.frombuffer(text.encode(), np.uint8).reshape(len(lines), profile.length)
+    columns = np.array(() if profile.columns is None else profile.columns, np.int64)
+    out = np.empty(logs.size * _FIELD + len(logs) * 3 * _LINE_ROOM, np.uint8)
+    end = _put_nodes(np.ascontiguousarray(logs), columns, marks, out)
+    return str(out[:end].data, "ascii")
+
+
+@cache
+def _column_titles(alphabet: Alphabet) -> str:
+    residues = "".join(f"     {residue}   " for residue in alphabet.residues)
+    transitions = "            m->m     m->i     m->d     i->m     i->i     d->m     d->d"
+    return f"HMM     {residues}\n{transitions}"
 
 
 def _header(profile: Profile) -> Iterator[str]:
@@ -64,27 +125,12 @@ def _header(profile: Profile) -> Iterator[str]:
     if profile.calibration:
         for stage, location in zip(_STAGES, profile.calibration, strict=False):
             yield f"STATS LOCAL {stage:<9} {location:8.4f} {profile.calibration.slope:8.5f}"
-    yield "HMM     " + "".join(f"     {residue}   " for residue in profile.alphabet.residues)
-    yield "            m->m     m->i     m->d     i->m     i->i     d->m     d->d"
+    yield _column_titles(profile.alphabet)
 
 
 def format_profile(profile: Profile) -> str:
-    length = profile.length
-    matches = format_rows(np.vstack([profile.composition, profile.match[1:]]))
-    inserts, transitions = format_rows(profile.insert), format_rows(profile.transitions)
-    columns = ["-"] * length if profile.columns is None else profile.columns.tolist()
-    marks = [
-        re.sub(r"[^!-~]", ".", text) or "-" * length
-        for text in (profile.consensus, profile.reference, profile.mask, profile.structure)
-    ]
-    lines = list(_header(profile))
-    lines += [f"  COMPO {matches[0]}", f"        {inserts[0]}", f"        {transitions[0]}"]
-    for node, (column, a, b, c, d) in enumerate(zip(columns, *marks, strict=True), 1):
-        lines.append(
-            f" {node:6} {matches[node]} {column:>6} {a} {b} {c} {d}\n"
-            f"        {inserts[node]}\n        {transitions[node]}"
-        )
-    return "\n".join([*lines, "//\n"])
+    header = "\n".join(_header(profile))
+    return f"{header}\n{_nodes(profile)}//\n"
 
 
 def write_profile(out: TextIO, profile: Profile) -> None:

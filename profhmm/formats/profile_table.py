@@ -13,9 +13,9 @@ PROFILE_HEADER = _COLUMNS.replace(" ", "\t") + "\n"
 def profile_row(profile: Profile) -> str:
     bits = relative_entropies(profile.match[1:], profile.alphabet).mean()
     effective = f"{profile.effective_count:.2f}" if profile.effective_count else ""
-    fields = (
-        *(cell(profile.name), cell(profile.accession), profile.alphabet, profile.length),
-        *(profile.sequence_count or "", effective, f"{bits:.2f}"),
-        *(*profile.cutoffs.get("GA", ("", "")), cell(profile.description)),
+    ga, domain_ga = profile.cutoffs.get("GA", ("", ""))
+    return (
+        f"{cell(profile.name)}\t{cell(profile.accession)}\t{profile.alphabet}\t{profile.length}\t"
+        f"{profile.sequence_count or ''}\t{effective}\t{bits:.2f}\t{ga}\t{domain_ga}\t"
+        f"{cell(profile.description)}\n"
     )
-    return "\t".join(map(str, fields)) + "\n"

@@ -143,3 +143,10 @@ def line_end(text: np.ndarray, at: int) -> int:
     while at < text.size and text[at] != _NEWLINE:
         at += 1
     return at
+
+
+@inlined
+def put_line(out: np.ndarray, at: int, line: np.ndarray) -> int:
+    at = put_bytes(out, at, line)
+    out[at] = _NEWLINE
+    return at + 1

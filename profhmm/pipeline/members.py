@@ -67,4 +67,4 @@ def align_members(batches: Iterable[str], index: Path, folder: Path) -> None:
             continue
         profile = ProfileInfo(*family[:4], {}, None)
         with open_output(folder / f"{stem}.sto") as out:
-            write_alignment(out, member_alignment(profile, members))
+            write_alignment(out.buffer, member_alignment(profile, members))

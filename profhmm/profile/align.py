@@ -7,14 +7,16 @@ import numpy as np
 from profhmm.core.errors import InputError
 from profhmm.core.sequences import SequenceBlock
 from profhmm.core.threads import Progress, no_progress, ordered_map
+from profhmm.native.kernel import kernel
+from profhmm.native.text import put_bytes
 from profhmm.profile.best_path import best_path, viterbi_table
-from profhmm.profile.decode import Stretches, decode
+from profhmm.profile.decode import Decoded, Stretches, decode
 from profhmm.profile.layout import Paths
 from profhmm.profile.scores import ProfileScores
 from profhmm.profile.stripes import stripe_odds
 
 MAX_CELLS_PER_SEQUENCE = 4_000_000_000  # residues x nodes
-_CELLS_PER_BATCH = 1 << 22
+_FEWEST_BATCH_CELLS, _MOST_BATCH_CELLS, _BATCHES = 1 << 22, 1 << 25, 128
 _MOST_NATS_PER_MATCH = 10  # twice what a rare residue can score
 _LONGEST_WHOLE = 10_000  # residues; a longer sequence is decoded around its Viterbi path
 
@@ -31,7 +33,8 @@ def check_cells(sequences: SequenceBlock, nodes: int) -> None:
 
 def batches(starts: np.ndarray, nodes: int) -> list[slice]:
     """Runs of sequences for one thread to take at a time. They do not depend on the threads."""
-    firsts = np.flatnonzero(np.diff(starts[:-1] * nodes // _CELLS_PER_BATCH, prepend=-1))
+    cells = min(max(int(starts[-1]) * nodes // _BATCHES, _FEWEST_BATCH_CELLS), _MOST_BATCH_CELLS)
+    firsts = np.flatnonzero(np.diff(starts[:-1] * nodes // cells, prepend=-1))
     return [slice(*ends) for ends in pairwise([*firsts.tolist(), starts.size - 1])]
 
 
@@ -41,6 +44,17 @@ def _window(scores: ProfileScores, residues: np.ndarray) -> tuple[int, int]:
     first, last = (int(inside[0]), int(inside[-1])) if inside.size else (0, 0)
     room = len(scores.entry) // 2
     return max(first - room, 0), min(last + room, residues.size)
+
+
+@kernel
+def _scatter(
+    found: Decoded, firsts: np.ndarray, states: np.ndarray, confidence: np.ndarray
+) -> None:
+    """Copy the path of each stretch to where its residues are."""
+    for n in range(firsts.size):
+        own = slice(found.path_starts[n], found.path_starts[n + 1])
+        put_bytes(states, firsts[n], found.paths[own])
+        put_bytes(confidence, firsts[n], found.confidence[own])
 
 
 def accurate_paths(
@@ -55,7 +69,7 @@ def accurate_paths(
     Sequence n is residues[starts[n]:starts[n + 1]].
     """
     stripes, lengths = stripe_odds(scores), np.diff(starts)
-    states, confidence = np.zeros(residues.size, np.int32), np.ones(residues.size, np.float32)
+    states, confidence = np.empty(residues.size, np.int32), np.empty(residues.size, np.float32)
     nats = np.full(lengths.size, -np.inf)
     # Copies of the domain can send decoding to log space, whose tables hold every cell.
     is_long = lengths > max(_LONGEST_WHOLE, 4 * len(scores.entry))
@@ -64,9 +78,7 @@ def accurate_paths(
         """Decode a stretch of each of these sequences, and count its matches."""
         found = decode(scores, stripes, residues, Stretches(0 * n, firsts, ends, lengths[n]))
         nats[n], bounds = found.scores, found.path_starts
-        for first, (at, end) in zip(firsts.tolist(), pairwise(bounds.tolist()), strict=True):
-            states[first : first + end - at] = found.paths[at:end]
-            confidence[first : first + end - at] = found.confidence[at:end]
+        _scatter(found, firsts, states, confidence)
         return np.add.reduceat(found.paths > 0, bounds[:-1], dtype=np.int32)
 
     def fill_batch(batch: slice) -> float:

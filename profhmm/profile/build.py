@@ -8,7 +8,8 @@ import numpy as np
 from profhmm.core.alignments import Alignment
 from profhmm.core.alphabets import Alphabet
 from profhmm.core.errors import InputError, OptionError
-from profhmm.profile.counts import count_alignment, observed_spans, occupied_columns
+from profhmm.profile.columns import column_fill, residue_spans
+from profhmm.profile.counts import Counts, count_alignment
 from profhmm.profile.estimate import (
     LEAST_TOTAL_BITS,
     effective_count,
@@ -16,7 +17,7 @@ from profhmm.profile.estimate import (
     target_entropy,
 )
 from profhmm.profile.model import MAX_NODES, Profile, background
-from profhmm.profile.weights import position_based_weights
+from profhmm.profile.weights import position_based_weights, voting_columns
 from profhmm.profile.window import max_hit_length
 
 _WIDEST_UNCHECKED = 5 * MAX_NODES  # weighing takes 500 bytes a column, so genomes are refused first
@@ -54,15 +55,55 @@ def check_length(place: str, nodes: int) -> None:
         )
 
 
+def _at_nodes(marks: str, is_match: np.ndarray) -> str:
+    return "".join(compress(marks, is_match.tolist())) if marks else ""
+
+
 def _annotate(profile: Profile, alignment: Alignment, is_match: np.ndarray) -> None:
     profile.accession, profile.description = alignment.accession, alignment.description
     profile.cutoffs = dict(alignment.cutoffs)
     profile.sequence_count = len(alignment)
-    profile.columns = np.flatnonzero(is_match) + 1
-    profile.reference, profile.structure, profile.mask = (
-        "".join(compress(marks, is_match))
-        for marks in (alignment.reference, alignment.structure, alignment.mask)
-    )
+    profile.columns = is_match.nonzero()[0] + 1
+    profile.reference = _at_nodes(alignment.reference, is_match)
+    profile.structure = _at_nodes(alignment.structure, is_match)
+    profile.mask = _at_nodes(alignment.mask, is_match)
+
+
+def _weighted_counts(
+    alignment: Alignment,
+    codes: np.ndarray,
+    alphabet: Alphabet,
+    settings: BuildSettings,
+    cpu: int | None,
+) -> tuple[Counts, np.ndarray]:
+    """The counts, and [column] whether it is a match column."""
+    marked = alignment.reference_columns if settings.hand else None
+    reach, lengths = residue_spans(codes, alphabet, cpu)
+    # The gaps at the ends of a fragment are missing data, not deletions.
+    is_whole = lengths > settings.fragthresh * alignment.width
+    spans = np.where(is_whole[:, None], (0, alignment.width), reach)
+
+    def match_columns(weights: np.ndarray) -> np.ndarray:
+        if marked is not None:
+            return marked
+        residues, gaps = column_fill(codes, alphabet, spans, weights, cpu)
+        # The margin lets an exact tie count as one whatever the rounding of the weights.
+        return (residues > 0) & (residues >= (settings.symfrac - 1e-9) * (residues + gaps))
+
+    weights = np.ones(len(codes))
+    if alignment.width > _WIDEST_UNCHECKED:
+        check_length(alignment.place, int(match_columns(weights).sum()))
+    if not settings.wnone:
+        voters = voting_columns(codes, alphabet, reach, cpu) if marked is None else marked
+        weights = position_based_weights(codes, alphabet, voters, cpu)
+    is_match = match_columns(weights)
+    length = int(np.count_nonzero(is_match))
+    if length == 0 and marked is None and lengths.any():
+        raise InputError(
+            f"{alignment.place}: no column is full enough to be a match column; lower --symfrac"
+        )
+    check_length(alignment.place, length)
+    return count_alignment(codes, alphabet, spans, weights, is_match, cpu), is_match
 
 
 def build_profile(
@@ -71,44 +112,28 @@ def build_profile(
     settings: BuildSettings | None = None,
     *,
     consume: bool = False,
+    cpu: int | None = 1,
 ) -> Profile:
     """The uncalibrated profile of an alignment. `consume` lets it overwrite the rows."""
     settings = settings or BuildSettings()
-    is_match = alignment.reference_columns if settings.hand else None
-    if settings.hand and is_match is None:
+    if settings.hand and not alignment.reference:
         raise InputError(
             f"{alignment.place}: no RF annotation marks the match columns; add it, or drop --hand"
         )
-    codes, rows = alignment.encode(alphabet, in_place=consume), len(alignment)
-    spans = observed_spans(codes, alphabet, settings.fragthresh)
-    if alignment.width > _WIDEST_UNCHECKED:
-        full = occupied_columns(codes, alphabet, spans, np.ones(rows), settings.symfrac)
-        check_length(alignment.place, int((full if is_match is None else is_match).sum()))
-    weights = (
-        np.ones(rows)
-        if settings.wnone
-        else position_based_weights(codes, alphabet, columns=is_match)
-    )
-    if is_match is None:
-        is_match = occupied_columns(codes, alphabet, spans, weights, settings.symfrac)
-        if not is_match.any() and (codes != alphabet.gap).any():
-            raise InputError(
-                f"{alignment.place}: no column is full enough to be a match column; lower --symfrac"
-            )
-    length = int(is_match.sum())
-    check_length(alignment.place, length)
-    counts = count_alignment(codes, alphabet, spans, weights, is_match)
-    masked = [
-        node for node, mark in enumerate(compress(alignment.mask, is_match), 1) if mark == "m"
-    ]
-    counts.match[masked] = counts.match[masked].sum(axis=1, keepdims=True) / alphabet.size
+    codes = alignment.encode(alphabet, in_place=consume, cpu=cpu)
+    counts, is_match = _weighted_counts(alignment, codes, alphabet, settings, cpu)
+    rows, length = len(alignment), len(counts.match) - 1
+    masked = [n for n, mark in enumerate(_at_nodes(alignment.mask, is_match), 1) if mark == "m"]
+    for node in masked:
+        counts.match[node] = counts.match[node].mean()
 
     target = target_entropy(alphabet, length, settings.ere, settings.esigma)
     effective = settings.eset or (
         rows if settings.enone else effective_count(counts, alphabet, rows, target)
     )
     profile = estimate_profile(alignment.name, alphabet, counts.scaled(effective / rows))
-    profile.match[masked] = background(alphabet)
+    for node in masked:
+        profile.match[node] = background(alphabet)
     profile.effective_count = effective
     _annotate(profile, alignment, is_match)
     if alphabet.is_nucleic:

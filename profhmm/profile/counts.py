@@ -1,31 +1,26 @@
 """From the rows of an alignment to weighted counts of emissions and transitions."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from profhmm.core.alignments import row_slices
+from profhmm.core.alignments import sum_rows
 from profhmm.core.alphabets import Alphabet
 from profhmm.native.kernel import inlined, kernel
-from profhmm.profile.model import (
-    DELETE,
-    DELETE_TO_DELETE,
-    DELETE_TO_MATCH,
-    INSERT,
-    INSERT_TO_INSERT,
-    INSERT_TO_MATCH,
-    MATCH,
-    MATCH_TO_DELETE,
-    MATCH_TO_INSERT,
-    MATCH_TO_MATCH,
-)
-from profhmm.profile.weights import column_fill, residue_spans
+from profhmm.native.vector import BYTE_LANES, lane_bits, load, lowest_bit
+from profhmm.profile.model import DELETE, INSERT, MATCH
 
-_STATE, _NODE, _CODE = range(3)  # the fields of a step of a path
-_TRANSITION = np.zeros((3, 3), np.int64)  # [from, to]
-_TRANSITION[MATCH] = MATCH_TO_MATCH, MATCH_TO_INSERT, MATCH_TO_DELETE
-_TRANSITION[INSERT, [MATCH, INSERT]] = INSERT_TO_MATCH, INSERT_TO_INSERT
-_TRANSITION[DELETE, [MATCH, DELETE]] = DELETE_TO_MATCH, DELETE_TO_DELETE
+_STATES = 3
+_TRANSITIONS = (  # in the order of Profile.transitions
+    (MATCH, MATCH),
+    (MATCH, INSERT),
+    (MATCH, DELETE),
+    (INSERT, MATCH),
+    (INSERT, INSERT),
+    (DELETE, MATCH),
+    (DELETE, DELETE),
+)
 
 
 class Counts(NamedTuple):
@@ -36,43 +31,63 @@ class Counts(NamedTuple):
     transitions: np.ndarray
 
     def scaled(self, factor: float) -> "Counts":
-        return Counts(*(factor * counts for counts in self))
+        return Counts(factor * self.match, factor * self.insert, factor * self.transitions)
 
 
-def observed_spans(codes: np.ndarray, alphabet: Alphabet, fragthresh: float = 0.5) -> np.ndarray:
-    """[row, 2]: the columns start..end-1 that each row has a say in.
-
-    A row with residues in at most `fragthresh` of the columns is a fragment: the gaps at its ends
-    are missing data, not deletions.
-    """
-    spans, lengths = residue_spans(codes, alphabet)
-    spans[lengths > fragthresh * codes.shape[1]] = 0, codes.shape[1]
-    return spans
+class _Columns(NamedTuple):
+    nodes: np.ndarray  # the last node up to each column
+    is_match: np.ndarray
+    unseen_codes: np.ndarray  # a path has a step in a column if its code is below this
 
 
-def occupied_columns(
-    codes: np.ndarray,
-    alphabet: Alphabet,
-    spans: np.ndarray,
-    weights: np.ndarray,
-    symfrac: float = 0.5,
-) -> np.ndarray:
-    """[column]: whether residues hold at least `symfrac` of its weight."""
-    residues, gaps = column_fill(codes, alphabet, spans, weights)
-    # The margin lets an exact tie count as one whatever the rounding of the weights.
-    return (residues > 0) & (residues >= (symfrac - 1e-9) * (residues + gaps))
+class _Path(NamedTuple):
+    """A value for each step."""
+
+    states: np.ndarray
+    nodes: np.ndarray
+    codes: np.ndarray
 
 
 @inlined
-def _append_step(path: np.ndarray, steps: int, state: int, node: int, code: int) -> int:
+def _append_step(path: _Path, steps: int, state: int, node: int, code: int) -> int:
     """Plan 7 cannot go between insert and delete, so such a pair becomes one match."""
-    before = path[steps - 1, _STATE] if steps else MATCH
-    if before == DELETE and state == INSERT:
-        steps, state = steps - 1, MATCH
-    elif before == INSERT and state == DELETE:
-        steps, state, code = steps - 1, MATCH, path[steps - 1, _CODE]
-    path[steps, _STATE], path[steps, _NODE], path[steps, _CODE] = state, node, code
+    if steps and state + path.states[steps - 1] == INSERT + DELETE:
+        steps -= 1
+        code = path.codes[steps] if state == DELETE else code
+        state = MATCH
+    at = np.uintp(steps)
+    path.states[at], path.nodes[at], path.codes[at] = state, node, code
     return steps + 1
+
+
+@inlined
+def _steps_at(row: np.ndarray, unseen_codes: np.ndarray, first: int, end: int) -> int:
+    """A bit for each column with a step, of a vector's worth. Most are only padding."""
+    if first + BYTE_LANES <= end:
+        return lane_bits(load(row, first) < load(unseen_codes, first))
+    bits = 0
+    for lane in range(end - first):
+        bits |= (1 if row[first + lane] < unseen_codes[first + lane] else 0) << lane
+    return bits
+
+
+@inlined
+def _trace(row: np.ndarray, start: int, end: int, columns: _Columns, gap: int, path: _Path) -> int:
+    """The path through the columns start..end-1. Returns its number of steps."""
+    steps = 0
+    if start == 0:
+        steps = _append_step(path, steps, MATCH, 0, gap)  # the begin state
+    for first in range(start, end, BYTE_LANES):
+        bits = _steps_at(row, columns.unseen_codes, first, end)
+        while bits:
+            column = np.uintp(first + lowest_bit(bits))
+            bits &= bits - 1
+            code = row[column]
+            state = (DELETE if code == gap else MATCH) if columns.is_match[column] else INSERT
+            steps = _append_step(path, steps, state, columns.nodes[column], code)
+    if end == row.size:
+        steps = _append_step(path, steps, MATCH, 0, gap)  # the end state
+    return steps
 
 
 @kernel
@@ -80,39 +95,48 @@ def _count(
     codes: np.ndarray,
     spans: np.ndarray,
     weights: np.ndarray,
-    is_match: np.ndarray,
-    nodes: np.ndarray,
+    columns: _Columns,
     gap: int,
-    path: np.ndarray,
-    emissions: np.ndarray,
-    transitions: np.ndarray,
+    path: _Path,
+    counts: np.ndarray,
 ) -> None:
-    """`nodes[column]` is the last node up to it; `emissions` is [state, node, code]."""
-    width = codes.shape[1]
-    for row in range(len(codes)):
-        start, end = spans[row, 0], spans[row, 1]
-        steps = 0
-        if start == 0:
-            steps = _append_step(path, steps, MATCH, 0, gap)  # the begin state
-        for column in range(start, end):
-            code = codes[row, column]
-            if is_match[column]:
-                state = DELETE if code == gap else MATCH
-                steps = _append_step(path, steps, state, nodes[column], code)
-            elif code != gap:
-                steps = _append_step(path, steps, INSERT, nodes[column], code)
-        if end == width:
-            steps = _append_step(path, steps, MATCH, 0, gap)  # the end state
+    """`counts` is [node, state, code or, after the codes, the next state]."""
+    for n in range(len(codes)):
+        steps, weight = _trace(codes[n], spans[n, 0], spans[n, 1], columns, gap, path), weights[n]
         # A fragment counts from its first match state up to its last, as in HMMER.
         first, last = 0, steps - 1
-        while first < last and path[first, _STATE] != MATCH:
+        while first < last and path.states[first] != MATCH:
             first += 1
-        while last > first and path[last, _STATE] != MATCH:
+        while last > first and path.states[last] != MATCH:
             last -= 1
         for step in range(first, last):
-            state, node = path[step, _STATE], path[step, _NODE]
-            emissions[state, node, path[step, _CODE]] += weights[row]
-            transitions[node, _TRANSITION[state, path[step + 1, _STATE]]] += weights[row]
+            at, following = np.uintp(step), np.uintp(step + 1)
+            own = counts[path.nodes[at], path.states[at]]
+            own[path.codes[at]] += weight
+            own[np.uintp(gap + 1 + path.states[following])] += weight
+
+
+@kernel
+def _sort_counts(counts: np.ndarray, shares: np.ndarray, out: Counts) -> None:
+    codes, residues = shares.shape
+    for node in range(len(counts)):
+        for state, emissions in ((MATCH, out.match), (INSERT, out.insert)):
+            for residue in range(residues):
+                emissions[node, residue] = counts[node, state, residue]
+            for code in range(residues, codes):
+                if counts[node, state, code]:
+                    for residue in range(residues):
+                        share = shares[code, residue]
+                        emissions[node, residue] += counts[node, state, code] * share
+        for transition in range(len(_TRANSITIONS)):
+            state, following = _TRANSITIONS[transition]
+            out.transitions[node, transition] = counts[node, state, codes + following]
+
+
+@cache
+def _shares(alphabet: Alphabet) -> np.ndarray:
+    """[code, residue]. An ambiguity code shares its count; `*` and the gap have none."""
+    return alphabet.meanings / np.maximum(alphabet.meanings.sum(axis=1, keepdims=True), 1)
 
 
 def count_alignment(
@@ -121,15 +145,20 @@ def count_alignment(
     spans: np.ndarray,
     weights: np.ndarray,
     is_match: np.ndarray,
+    cpu: int | None = 1,
 ) -> Counts:
-    """Count the path that each row takes through the match columns."""
-    nodes = np.cumsum(is_match)
-    emissions = np.zeros((3, nodes[-1] + 1, len(alphabet.symbols)))
-    transitions = np.zeros((nodes[-1] + 1, 7))
-    path = np.empty((codes.shape[1] + 2, 3), np.int64)
-    for rows in row_slices(codes):
-        part = codes[rows], spans[rows], weights[rows]
-        _count(*part, is_match, nodes, alphabet.gap, path, emissions, transitions)
-    # An ambiguity code shares its count among its residues; `*` and the gap have none.
-    shares = alphabet.meanings / np.maximum(alphabet.meanings.sum(axis=1, keepdims=True), 1)
-    return Counts(emissions[MATCH] @ shares, emissions[INSERT] @ shares, transitions)
+    """Count the path that each row takes through the match columns, within its span."""
+    gap, longest = alphabet.gap, is_match.size + 2
+    columns = _Columns(is_match.cumsum(), is_match, is_match + np.uint8(gap))
+    nodes = int(columns.nodes[-1]) + 1
+
+    def counts_of(rows: slice) -> np.ndarray:
+        counts = np.zeros((nodes, _STATES, len(alphabet.symbols) + _STATES))
+        path = _Path(*np.empty((3, longest), np.uint32))
+        _count(codes[rows], spans[rows], weights[rows], columns, gap, path, counts)
+        return counts
+
+    match, insert = np.empty((2, nodes, alphabet.size))
+    out = Counts(match, insert, np.empty((nodes, len(_TRANSITIONS))))
+    _sort_counts(sum_rows(counts_of, codes, cpu), _shares(alphabet), out)
+    return out

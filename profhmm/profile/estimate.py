@@ -5,20 +5,23 @@ import math
 import numpy as np
 
 from profhmm.core.alphabets import Alphabet
+from profhmm.native.kernel import kernel
 from profhmm.profile.counts import Counts
+from profhmm.profile.mixtures import pseudocounts, weight_for_entropy
 from profhmm.profile.model import (
     DELETE_TO_DELETE,
     DELETE_TO_MATCH,
     INSERT_TO_MATCH,
     MATCH_TO_DELETE,
+    MATCH_TO_MATCH,
     Profile,
     background,
 )
-from profhmm.profile.priors import default_prior, posterior_means
+from profhmm.profile.priors import default_prior
 
 _AMINO_BITS_PER_NODE, _NUCLEIC_BITS_PER_NODE = 0.59, 0.62
 LEAST_TOTAL_BITS = 45.0  # enough for a short profile to stand out in a large database
-_COUNT_TOLERANCE = 0.01
+_STATE_STARTS = (MATCH_TO_MATCH, INSERT_TO_MATCH, DELETE_TO_MATCH, 7)  # among the transitions
 
 
 def relative_entropies(match: np.ndarray, alphabet: Alphabet) -> np.ndarray:
@@ -35,48 +38,48 @@ def target_entropy(
     return max(ere, (esigma + math.log2(length * (length + 1) / 2)) / length)
 
 
-def effective_count(
-    counts: Counts, alphabet: Alphabet, sequences: float, target: float | None = None
-) -> float:
+def effective_count(counts: Counts, alphabet: Alphabet, sequences: float, target: float) -> float:
     """The number of sequences that `counts` should weigh for a mean of `target` bits per node.
 
     A profile that says less finds more distant members. `counts` now weigh `sequences`.
     """
-    if target is None:
-        target = target_entropy(alphabet, len(counts.match) - 1)
     mixture = default_prior(alphabet).match
+    return weight_for_entropy(counts.match[1:], sequences, target, mixture, background(alphabet))
 
-    def says_too_much(count: float) -> bool:
-        match = posterior_means(counts.match[1:] * (count / sequences), mixture)
-        return bool(relative_entropies(match, alphabet).mean() > target)
 
-    if not says_too_much(sequences):
-        return float(sequences)
-    low, high = 0.0, float(sequences)
-    while high - low >= _COUNT_TOLERANCE:
-        middle = (low + high) / 2
-        low, high = (low, middle) if says_too_much(middle) else (middle, high)
-    return (low + high) / 2
+@kernel
+def _normalise(values: np.ndarray, first: int, stop: int) -> None:
+    """Make these columns sum to 1 in each row."""
+    for row in range(len(values)):
+        total = 0.0
+        for column in range(first, stop):
+            total += values[row, column]
+        for column in range(first, stop):
+            values[row, column] /= total
+
+
+@kernel
+def _normalise_transitions(t: np.ndarray) -> None:
+    t[-1, MATCH_TO_DELETE] = 0
+    t[0, DELETE_TO_MATCH] = t[-1, DELETE_TO_MATCH] = 1
+    t[0, DELETE_TO_DELETE] = t[-1, DELETE_TO_DELETE] = 0
+    for state in range(len(_STATE_STARTS) - 1):
+        _normalise(t, _STATE_STARTS[state], _STATE_STARTS[state + 1])
 
 
 def normalised_transitions(transitions: np.ndarray) -> np.ndarray:
     """[node, 7] probabilities in proportion to the given ones, with no D0 and no delete past M."""
-    result = transitions.astype(np.float64)
-    result[-1, MATCH_TO_DELETE] = 0
-    result[[0, -1], DELETE_TO_MATCH], result[[0, -1], DELETE_TO_DELETE] = 1, 0
-    for state in np.split(result, [INSERT_TO_MATCH, DELETE_TO_MATCH], axis=1):
-        state /= state.sum(axis=1, keepdims=True)
+    result = np.array(transitions, np.float64, order="C")
+    _normalise_transitions(result)
     return result
 
 
 def estimate_profile(name: str, alphabet: Alphabet, counts: Counts) -> Profile:
     """The posterior mean probabilities under the default priors."""
     prior = default_prior(alphabet)
+    match = counts.match + pseudocounts(counts.match, prior.match)
     insert = counts.insert + prior.insert
-    return Profile(
-        name,
-        alphabet,
-        posterior_means(counts.match, prior.match),
-        insert / insert.sum(axis=1, keepdims=True),
-        normalised_transitions(counts.transitions + prior.transitions),
-    )
+    for emissions in match, insert:
+        _normalise(emissions, 0, alphabet.size)
+    transitions = normalised_transitions(counts.transitions + prior.transitions)
+    return Profile(name, alphabet, match, insert, transitions)

@@ -1,16 +1,17 @@
 """From the state paths of sequences to a multiple alignment."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from profhmm.core.alignments import Alignment, check_size, row_slices
+from profhmm.core.alignments import CELLS_PER_TASK, Alignment, check_size, map_rows, row_slices
 from profhmm.core.sequences import SequenceBlock, offsets
 from profhmm.native.kernel import inlined, kernel
+from profhmm.native.text import put_bytes
 
-_PAD, _DELETION, _STOP, _MATCH_MARK = b".-*x"
+_PAD, _DELETION, _STOP, _MATCH_MARK, _ZERO = b".-*x0"
 _LOWER_CASE = 0x20
-_CONFIDENCE_MARKS = np.frombuffer(b"0123456789*", np.uint8)
 
 
 class Paths(NamedTuple):
@@ -39,10 +40,11 @@ def _widest_runs(states: np.ndarray, starts: np.ndarray, widths: np.ndarray) -> 
     for n in range(starts.size - 1):
         path, at = states[starts[n] : starts[n + 1]], 0
         while at < path.size:
-            end = _run_end(path, at)
-            if path[at] <= 0:
-                slot = _slot(path, at, widths.size - 1)
-                widths[slot] = max(widths[slot], end - at)
+            if path[np.uintp(at)] > 0:
+                at += 1
+                continue
+            end, slot = _run_end(path, at), _slot(path, at, widths.size - 1)
+            widths[slot] = max(widths[slot], end - at)
             at = end
 
 
@@ -52,6 +54,7 @@ def _place(
     starts: np.ndarray,
     slot_starts: np.ndarray,
     trim: bool,
+    blank: np.ndarray,
     matched: np.ndarray,
     unmatched: np.ndarray,
     rows: np.ndarray,
@@ -61,73 +64,132 @@ def _place(
     for n in range(len(rows)):
         first = starts[n]
         path, row, at = states[first : starts[n + 1]], rows[n], 0
+        put_bytes(row, 0, blank)
         while at < path.size:
-            if path[at] > 0:
-                row[slot_starts[path[at]] - 1] = matched[first + at]
+            state = path[np.uintp(at)]
+            if state > 0:
+                row[np.uintp(slot_starts[np.uintp(state)] - 1)] = matched[np.uintp(first + at)]
                 at += 1
                 continue
             end, slot = _run_end(path, at), _slot(path, at, nodes)
             left = 0 if slot == 0 else end - at if slot == nodes else (end - at) // 2
-            for i in range(at, at if trim and path[at] == 0 else end):
+            for i in range(at, at if trim and state == 0 else end):
                 to_left, to_right = slot_starts[slot] + i - at, slot_starts[slot + 1] - 1 + i - end
                 row[to_left if i - at < left else to_right] = unmatched[first + i]
             at = end
 
 
 @kernel
-def _mark(states: np.ndarray, confidence: np.ndarray, marks: np.ndarray, sums: np.ndarray) -> None:
-    """A character for each confidence, and [node, 2] the sum and number of those of its matches."""
+def _mark(confidence: np.ndarray, marks: np.ndarray) -> None:
+    """A digit for each probability, or `*` from 0.95."""
+    for i in range(confidence.size):
+        tenths = max(np.int32(confidence[i] * 10 + 0.5), np.int32(0))
+        marks[i] = _ZERO + tenths if tenths < 10 else _STOP
+
+
+def _marks(confidence: np.ndarray) -> np.ndarray:
+    marks = np.empty(confidence.size, np.uint8)
+    _mark(confidence, marks)
+    return marks
+
+
+@kernel
+def _add_confidence(states: np.ndarray, confidence: np.ndarray, sums: np.ndarray) -> None:
+    """`sums` is [node, 2]: the confidence of its matches, and their number."""
     for i in range(states.size):
-        marks[i] = _CONFIDENCE_MARKS[min(max(int(confidence[i] * 10 + 0.5), 0), 10)]
-        sums[max(states[i], 0), 0] += confidence[i]
-        sums[max(states[i], 0), 1] += 1
+        node = np.uintp(max(states[i], 0))
+        sums[node, 0] += confidence[i]
+        sums[node, 1] += 1
 
 
-def alignment_from_paths(
-    nodes: int, sequences: SequenceBlock, paths: Paths, *, trim: bool = False
-) -> Alignment:
-    """The sequences aligned by their paths through a profile of so many nodes.
+def _names_and_descriptions(sequences: SequenceBlock) -> tuple[list[str], list[str]]:
+    text, bounds = sequences.headers, pairwise(sequences.header_starts.tolist())
+    headers = [text[first:end].decode(errors="replace").strip() for first, end in bounds]
+    names = [header.split(maxsplit=1)[0] if header else "" for header in headers]
+    return names, list(map(str.lstrip, map(str.removeprefix, headers, names)))
 
-    It has RF annotation, and PP annotation if the paths have a confidence. Inserts are in lower
-    case. `trim` leaves out the flanks.
+
+class AlignmentLayout:
+    """Sequences aligned by their paths through a profile of so many nodes.
+
+    Rows are made on demand, since padding makes them many times the size of the sequences. They
+    have RF annotation, and PP annotation if the paths have a confidence. Inserts are in lower case.
+    `trim` leaves out the flanks.
     """
-    states, starts = paths.states, sequences.starts
-    widths = np.zeros(nodes + 1, np.int64)
-    _widest_runs(states, starts, widths)
-    if trim:
-        widths[[0, nodes]] = 0
-    slot_starts = offsets(widths + 1)  # each slot is followed by the next node's column
-    match_columns, width = slot_starts[1:-1] - 1, int(slot_starts[-1] - 1)
-    check_size(sequences.source, len(sequences), width)
 
-    def line(at_matches: int | np.ndarray) -> np.ndarray:
-        characters = np.full(width, _PAD, np.uint8)
-        characters[match_columns] = at_matches
+    def __init__(
+        self,
+        nodes: int,
+        sequences: SequenceBlock,
+        paths: Paths,
+        *,
+        name: str = "",
+        trim: bool = False,
+        cpu: int | None = 1,
+    ) -> None:
+        self._nodes, self._sequences, self._paths = nodes, sequences, paths
+        self._name, self._trim = name, trim
+        self.names, self.descriptions = _names_and_descriptions(sequences)
+        shape = len(sequences), -(-sequences.letters.size // max(len(sequences), 1))
+        widths, sums = zip(*map_rows(self._survey, shape, cpu), strict=True)
+        slots = np.max(widths, axis=0)
+        if trim:
+            slots[[0, nodes]] = 0
+        self._slot_starts = offsets(slots + 1)  # each slot is followed by the next node's column
+        self.width = int(self._slot_starts[-1] - 1)
+        check_size(sequences.source, len(sequences), self.width)
+        self._reference, self._consensus = self._line(_MATCH_MARK).tobytes().decode(), ""
+        if paths.confidence is not None:
+            totals, used = np.sum(sums, axis=0)[1:].T
+            means = _marks((totals / np.maximum(used, 1)).astype(np.float32))
+            self._consensus = self._line(np.where(used, means, _PAD)).tobytes().decode()
+
+    def _starts(self, rows: slice) -> np.ndarray:
+        first, stop, _ = rows.indices(len(self._sequences))
+        return self._sequences.starts[first : stop + 1]
+
+    def _survey(self, rows: slice) -> tuple[np.ndarray, np.ndarray]:
+        """The longest run of unmatched residues after each node, and the sums of confidence."""
+        (states, confidence), starts = self._paths, self._starts(rows)
+        widths, sums = np.zeros(self._nodes + 1, np.int64), np.zeros((self._nodes + 1, 2))
+        _widest_runs(states, starts, widths)
+        if confidence is not None:
+            own = slice(starts[0], starts[-1])
+            _add_confidence(states[own], confidence[own], sums)
+        return widths, sums
+
+    def _line(self, at_matches: int | np.ndarray) -> np.ndarray:
+        characters = np.full(self.width, _PAD, np.uint8)
+        characters[self._slot_starts[1:-1] - 1] = at_matches
         return characters
 
-    def matrix(blank: np.ndarray, matched: np.ndarray, unmatched: np.ndarray) -> np.ndarray:
-        rows = np.empty((len(sequences), width), np.uint8)
-        for part in row_slices(rows):
-            rows[part] = blank
-            _place(states, starts[part.start :], slot_starts, trim, matched, unmatched, rows[part])
-        return rows
+    def part(self, rows: slice) -> Alignment:
+        starts = self._starts(rows)
+        own = slice(starts[0], starts[-1])
+        states, starts = self._paths.states[own], starts - starts[0]
 
-    lower = sequences.letters | _LOWER_CASE
-    upper = np.where(lower == _STOP, lower, lower ^ _LOWER_CASE)
-    headers = [sequences.name_and_description(index) for index in range(len(sequences))]
-    alignment = Alignment(
-        matrix(line(_DELETION), upper, lower),
-        [name for name, _ in headers],
-        [description for _, description in headers],
-        reference=line(_MATCH_MARK).tobytes().decode(),
-        source=sequences.source,
-    )
-    if paths.confidence is not None:
-        marks, sums = np.empty_like(lower), np.zeros((nodes + 1, 2))
-        _mark(states, paths.confidence, marks, sums)
-        alignment.posteriors = matrix(line(_PAD), marks, marks)
-        (totals, used), consensus = sums[1:].T, np.empty(nodes, np.uint8)
-        means = (totals / np.maximum(used, 1)).astype(np.float32)
-        _mark(np.zeros(nodes, np.int32), means, consensus, np.zeros((1, 2)))
-        alignment.posterior_consensus = line(np.where(used, consensus, _PAD)).tobytes().decode()
-    return alignment
+        def matrix(at_matches: int, matched: np.ndarray, unmatched: np.ndarray) -> np.ndarray:
+            out = np.empty((starts.size - 1, self.width), np.uint8)
+            form = self._slot_starts, self._trim, self._line(at_matches)
+            for run in row_slices(out.shape, CELLS_PER_TASK):
+                _place(states, starts[run.start :], *form, matched, unmatched, out[run])
+            return out
+
+        lower = self._sequences.letters[own] | _LOWER_CASE
+        upper = lower & ~((lower >> 1) & _LOWER_CASE)  # `*` lacks the bit that letters have
+        alignment = Alignment(
+            matrix(_DELETION, upper, lower),
+            self.names[rows],
+            self.descriptions[rows],
+            name=self._name,
+            reference=self._reference,
+            posterior_consensus=self._consensus,
+            source=self._sequences.source,
+        )
+        if self._paths.confidence is not None:
+            marks = _marks(self._paths.confidence[own])
+            alignment.posteriors = matrix(_PAD, marks, marks)
+        return alignment
+
+    def alignment(self) -> Alignment:
+        return self.part(slice(None))

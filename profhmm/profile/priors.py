@@ -1,23 +1,15 @@
-"""Dirichlet priors, and the posterior mean probabilities that they give to counts.
+"""The default Dirichlet priors.
 
 The protein match prior is Blocks9 (Sjolander et al. 1996, CABIOS 12:327). The other values are the
 defaults of HMMER 3 (Mitchison, Eddy and Wheeler), which Pfam's and Dfam's profiles are built with.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from profhmm.core.alphabets import Alphabet
-from profhmm.native.kernel import kernel
-
-
-class Mixture(NamedTuple):
-    """A mixture of Dirichlet densities."""
-
-    weights: np.ndarray  # [component]
-    alphas: np.ndarray  # [component, residue]
+from profhmm.profile.mixtures import Mixture
 
 
 class Prior(NamedTuple):
@@ -69,12 +61,12 @@ _NUCLEIC_MATCHES = """
     1.74 1.49 1.57 1.95
 """
 _AMINO = Prior(
-    Mixture(_table(_BLOCKS9_WEIGHTS, 9)[0], _table(_BLOCKS9, 20)),
+    Mixture.of(_table(_BLOCKS9_WEIGHTS, 9)[0], _table(_BLOCKS9, 20)),
     _table(_AMINO_INSERTS, 20)[0],
     np.array([0.7939, 0.0278, 0.0135, 0.1551, 0.1331, 0.9002, 0.5630]),
 )
 _NUCLEIC = Prior(
-    Mixture(np.array([0.24, 0.26, 0.08, 0.42]), _table(_NUCLEIC_MATCHES, 4)),
+    Mixture.of(np.array([0.24, 0.26, 0.08, 0.42]), _table(_NUCLEIC_MATCHES, 4)),
     np.ones(4),
     np.array([2.0, 0.1, 0.1, 0.12, 0.4, 0.5, 1.0]),
 )
@@ -82,47 +74,3 @@ _NUCLEIC = Prior(
 
 def default_prior(alphabet: Alphabet) -> Prior:
     return _NUCLEIC if alphabet.is_nucleic else _AMINO
-
-
-@kernel
-def _pseudocounts(
-    counts: np.ndarray, weights: np.ndarray, alphas: np.ndarray, work: np.ndarray, added: np.ndarray
-) -> None:
-    """`work` is zeros, [residue + 3, component]."""
-    components, residues = alphas.shape
-    log_gammas, totals, log_priors, shares = work[3:], work[0], work[1], work[2]
-    for q in range(components):
-        for a in range(residues):
-            log_gammas[a, q] = math.lgamma(alphas[q, a])
-            totals[q] += alphas[q, a]
-        log_priors[q] = math.log(weights[q]) + math.lgamma(totals[q])
-    for node in range(len(counts)):
-        seen, best = 0.0, -math.inf
-        for a in range(residues):
-            seen += counts[node, a]
-        for q in range(components):
-            shares[q] = log_priors[q] - math.lgamma(totals[q] + seen)
-            for a in range(residues):
-                if counts[node, a] > 0:
-                    shares[q] += math.lgamma(alphas[q, a] + counts[node, a]) - log_gammas[a, q]
-            best = max(best, shares[q])
-        norm = 0.0
-        for q in range(components):
-            shares[q] = math.exp(shares[q] - best) / (totals[q] + seen)
-            norm += shares[q]
-        for q in range(components):
-            for a in range(residues):
-                added[node, a] += shares[q] / norm * alphas[q, a]
-
-
-def pseudocounts(counts: np.ndarray, mixture: Mixture) -> np.ndarray:
-    """What the prior adds to [node, residue] counts: its components, by how well each fits."""
-    added, work = np.zeros(counts.shape), np.zeros((counts.shape[1] + 3, mixture.weights.size))
-    _pseudocounts(np.ascontiguousarray(counts, np.float64), *mixture, work, added)
-    return added
-
-
-def posterior_means(counts: np.ndarray, mixture: Mixture) -> np.ndarray:
-    """[node, residue] probabilities from [node, residue] counts."""
-    totals = counts + pseudocounts(counts, mixture)
-    return totals / totals.sum(axis=1, keepdims=True)

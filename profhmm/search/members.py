@@ -6,7 +6,7 @@ import numpy as np
 
 from profhmm.core.alignments import Alignment
 from profhmm.core.sequences import SequenceBlock, offsets
-from profhmm.profile.layout import Paths, alignment_from_paths
+from profhmm.profile.layout import AlignmentLayout, Paths
 from profhmm.search.findings import Findings
 from profhmm.search.hits import DomainAlignment, ProfileInfo
 
@@ -48,6 +48,6 @@ def member_alignment(profile: ProfileInfo, members: list[Member]) -> Alignment:
     )
     records = ((m.header, m.letters.replace("-", "").encode()) for m in members)
     sequences = SequenceBlock.from_records(f"the members of {profile.name}", records)
-    alignment = alignment_from_paths(profile.length, sequences, paths)
+    alignment = AlignmentLayout(profile.length, sequences, paths).alignment()
     alignment.name, alignment.accession, alignment.description = profile[:3]
     return alignment

@@ -84,7 +84,7 @@ def test_viterbi_mostly_agrees(files):
 
 def test_threads_spellings_and_records_change_nothing(cli, files, tmp_path, monkeypatch):
     expected = cli("align", *files, "--cpu", 1).out
-    monkeypatch.setattr(kernels, "_CELLS_PER_BATCH", 30_000)
+    monkeypatch.setattr(kernels, "_MOST_BATCH_CELLS", 30_000)
     assert cli("align", *files, "--cpu", 2).out == expected
     text = files[1].read_text().lower().replace("\n", "\r\n\r\n").encode("utf-8-sig")
     (tmp_path / "saved").write_bytes(gzip.compress(text))

@@ -150,7 +150,7 @@ def test_a_given_domain_does_not_swallow_its_tandem_copies():
 
 
 def test_threads_change_nothing(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(kernels, "_CELLS_PER_BATCH", 50_000)
+    monkeypatch.setattr(kernels, "_MOST_BATCH_CELLS", 50_000)
     monkeypatch.setattr(schedule, "_MOST_SEEDS", 20)
     monkeypatch.setattr(schedule, "_SAMPLE", 50)
     SeqIO.write(bare(FN3), tmp_path / "in.fa", "fasta")

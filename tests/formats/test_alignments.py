@@ -115,7 +115,7 @@ def test_stockholm_annotation_survives_writing(read):
         b"a MK.V\n#=GR a PP 9*.8\nb MKaV\n#=GR b PP 1234\n#=GC RF xx.x\n#=GC SS_cons HH.E\n//\n"
     )
     first, _ = read(text * 2)
-    write_alignment(out := io.StringIO(), first)
+    write_alignment(out := io.BytesIO(), first)
     for alignment in first, read(out.getvalue())[0]:
         assert (alignment.name, alignment.accession) == ("fam", "PF1.2")
         assert alignment.description == "caf\ufffd more"
@@ -127,16 +127,16 @@ def test_stockholm_annotation_survives_writing(read):
 
 @pytest.mark.parametrize("format", OUTPUT_FORMATS)
 def test_written_files_are_read_back_and_by_easel(read, format):
-    write_alignment(out := io.StringIO(), read(CLEAN["a3m"])[0], format)
+    write_alignment(out := io.BytesIO(), read(CLEAN["a3m"])[0], format)
     assert rows_of(read(out.getvalue())[0]) == ROWS
-    with MSAFile(io.BytesIO(out.getvalue().encode()), format.replace("a3m", "a2m")) as file:
+    with MSAFile(io.BytesIO(out.getvalue()), format.replace("a3m", "a2m")) as file:
         theirs = file.read()
     assert [plain(row) for row in theirs.alignment] == [row for _, row in ROWS]
 
 
 @pytest.mark.parametrize("format", OUTPUT_FORMATS)
 def test_rows_of_the_same_name_stay_apart(read, format):
-    write_alignment(out := io.StringIO(), read(">a\nMKV\n>a\nMRV\n")[0], format)
+    write_alignment(out := io.BytesIO(), read(">a\nMKV\n>a\nMRV\n")[0], format)
     assert [row for _, row in rows_of(read(out.getvalue())[0])] == ["MKV", "MRV"]
 
 

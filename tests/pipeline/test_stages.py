@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from profhmm import InputError
-from profhmm.api.build import alignments_of
+from profhmm.api.alignment_inputs import alignments_of
 from profhmm.formats.annotation import PlacedDomain, read_passages, write_domains
 from profhmm.pipeline import members
 from profhmm.pipeline.families import make_profiles, split_library

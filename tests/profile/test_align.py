@@ -9,7 +9,7 @@ from profhmm.core.sequences import SequenceBlock, offsets
 from profhmm.profile import best_path as kernels
 from profhmm.profile import logspace
 from profhmm.profile.align import accurate_paths
-from profhmm.profile.layout import Paths, alignment_from_paths
+from profhmm.profile.layout import AlignmentLayout, Paths
 from profhmm.profile.scores import configure, single_hit
 
 FN3 = Path(__file__).parents[2] / "data/families/fn3.sto"
@@ -24,7 +24,7 @@ def fn3():
 
 def test_layout():
     confidence = np.linspace(1, 0, STATES.size, dtype=np.float32)
-    alignment = alignment_from_paths(3, SEQUENCES, Paths(STATES, confidence))
+    alignment = AlignmentLayout(3, SEQUENCES, Paths(STATES, confidence)).alignment()
     assert [alignment.row(n) for n in range(3)] == ["qqAcdeF-*.", ".wG..h-Kyy", "..-...--.."]
     assert alignment.reference == "..x...xx.."
     assert (alignment.names, alignment.descriptions) == (["a", "b", "c"], ["one", "", ""])
@@ -34,7 +34,7 @@ def test_layout():
 
 
 def test_trimmed_layout():
-    alignment = alignment_from_paths(3, SEQUENCES, Paths(STATES), trim=True)
+    alignment = AlignmentLayout(3, SEQUENCES, Paths(STATES), trim=True).alignment()
     assert [alignment.row(n) for n in range(3)] == ["AcdeF-", "G..h-K", "-...--"]
     assert alignment.posteriors is None
 

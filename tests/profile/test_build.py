@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 from pyhmmer import easel, plan7
 
-from profhmm.api.build import alignments_of
+from profhmm.api.alignment_inputs import alignments_of
 from profhmm.core.alignments import Alignment
 from profhmm.core.alphabets import AMINO, DNA
 from profhmm.formats.alignments import write_alignment
 from profhmm.profile.build import BuildSettings, build_profile
-from profhmm.profile.counts import count_alignment, observed_spans
+from profhmm.profile.counts import count_alignment
+from profhmm.profile.mixtures import Mixture, pseudocounts
 from profhmm.profile.model import (
     DELETE_TO_MATCH,
     INSERT_TO_MATCH,
@@ -20,7 +21,6 @@ from profhmm.profile.model import (
     MATCH_TO_MATCH,
     background,
 )
-from profhmm.profile.priors import Mixture, posterior_means
 from profhmm.profile.single import single_sequence_profile
 from profhmm.profile.weights import position_based_weights
 
@@ -33,9 +33,9 @@ def matrix(*rows):
 
 
 def peer_profile(alignment, alphabet, **options):
-    write_alignment(text := io.StringIO(), alignment)
+    write_alignment(text := io.BytesIO(), alignment)
     letters = PEER_ALPHABETS[alphabet]
-    with easel.MSAFile(io.BytesIO(text.getvalue().encode()), digital=True, alphabet=letters) as f:
+    with easel.MSAFile(io.BytesIO(text.getvalue()), digital=True, alphabet=letters) as f:
         return plan7.Builder(letters, **options).build_msa(f.read(), plan7.Background(letters))[0]
 
 
@@ -59,7 +59,7 @@ def test_copies_share_one_weight():
 def test_paths_are_counted_with_insert_beside_delete_as_a_match():
     codes = DNA.encode(matrix("A-CG", "ATCG", "AT-G", "A--R"))
     is_match = np.array([True, False, True, True])
-    counts = count_alignment(codes, DNA, observed_spans(codes, DNA, 0), np.ones(4), is_match)
+    counts = count_alignment(codes, DNA, np.tile([0, 4], (4, 1)), np.ones(4), is_match)
     assert counts.match[1:].tolist() == [[4, 0, 0, 0], [0, 2, 0, 1], [0.5, 0, 3.5, 0]]
     assert counts.insert[1].tolist() == [0, 0, 0, 1]
     leaving = [MATCH_TO_MATCH, MATCH_TO_INSERT, MATCH_TO_DELETE, INSERT_TO_MATCH]
@@ -67,7 +67,7 @@ def test_paths_are_counted_with_insert_beside_delete_as_a_match():
 
 
 def test_posterior_mean_is_the_integral():
-    mixture = Mixture(np.array([0.3, 0.7]), np.array([[2.0, 5.0], [4.0, 1.5]]))
+    weights, alphas = (np.array([0.3, 0.7]), np.array([[2.0, 5.0], [4.0, 1.5]]))
     p = np.linspace(0, 1, 20_001)
     density = sum(
         weight
@@ -76,11 +76,12 @@ def test_posterior_mean_is_the_integral():
         / math.gamma(b)
         * p ** (a - 1)
         * (1 - p) ** (b - 1)
-        for weight, (a, b) in zip(*mixture, strict=True)
+        for weight, (a, b) in zip(weights, alphas, strict=True)
     )
     posterior = density * p**2.5 * (1 - p)
-    mean = posterior_means(np.array([[2.5, 1.0]]), mixture)[0, 0]
-    assert mean == pytest.approx(posterior @ p / posterior.sum(), abs=1e-5)
+    counts = np.array([[2.5, 1.0]])
+    (totals,) = counts + pseudocounts(counts, Mixture.of(weights, alphas))
+    assert totals[0] / totals.sum() == pytest.approx(posterior @ p / posterior.sum(), abs=1e-5)
 
 
 @pytest.mark.parametrize("file", ["fn3.sto", "globins4.sto", "Aldedh.afa"])

@@ -1,15 +1,13 @@
 """The vector kernels against the log-space ones. test_widths.py reruns this at each width."""
 
-from itertools import islice
-
 import numpy as np
 import pytest
 
+import profhmm
 from profhmm.core.alphabets import AMINO
 from profhmm.core.sequences import offsets
 from profhmm.profile import logspace
 from profhmm.profile.decode import Stretches, decode
-from profhmm.profile.emit import emit
 from profhmm.profile.logspace import BEGIN
 from profhmm.profile.model import INSERT, MATCH
 from profhmm.profile.scores import configure, multi_hit, single_hit
@@ -31,7 +29,7 @@ PROFILES = [random_profile(n, n) for n in LENGTHS] + [
 
 
 def member(profile, seed):
-    return next(islice(emit(profile, np.random.default_rng(seed)), 1, None))
+    return profhmm.sample(profile, 2, seed=seed)[1][1]
 
 
 def problem(profiles, texts_of):

@@ -4,33 +4,27 @@ import re
 import string
 from collections.abc import Callable, Iterator
 from pathlib import PurePath
-from typing import TextIO
+from typing import BinaryIO
 
 from profhmm.core.alignments import Alignment
 from profhmm.core.errors import InputError, OptionError
-from profhmm.formats.alignments import blocks, fasta, phylip, stockholm
+from profhmm.formats.alignments import clustal, fasta, msf, phylip, selex, stockholm
+from profhmm.formats.alignments.writers import WRITERS, Rows
 from profhmm.formats.files import COMPRESSION_SUFFIXES, FilePath, InputFile, excerpt
 
 _READERS: dict[str, Callable[[str, bytes], Iterator[Alignment]]] = {
-    "clustal": blocks.parse_clustal,
-    "msf": blocks.parse_msf,
+    "clustal": clustal.parse,
+    "msf": msf.parse,
     "phylip": phylip.parse,
-    "psiblast": blocks.parse_psiblast,
-    "selex": blocks.parse_selex,
-}
-_WRITERS: dict[str, Callable[[TextIO, Alignment], None]] = {
-    "stockholm": stockholm.write,
-    "afa": fasta.write_afa,
-    "a2m": fasta.write_a2m,
-    "a3m": fasta.write_a3m,
-    "clustal": blocks.write_clustal,
+    "psiblast": selex.parse_psiblast,
+    "selex": selex.parse_selex,
 }
 _GAP_IN_A_SEQUENCE = re.compile(rb"^(?![ \t]*[>;#]).*[-.]", re.MULTILINE)
 _FORMAT_OF_SUFFIX = {".sto": "stockholm", ".stk": "stockholm", ".a2m": "a2m", ".a3m": "a3m"}
 _FORMAT_OF_SUFFIX |= dict.fromkeys((".afa", ".fa", ".fasta"), "afa")
 _NOT_A_COLUMN = (string.ascii_lowercase + string.whitespace).encode()
 INPUT_FORMATS = ("stockholm", *fasta.FORMATS, *_READERS)
-OUTPUT_FORMATS = tuple(_WRITERS)
+OUTPUT_FORMATS = tuple(WRITERS)
 
 
 def alignment_format(head: bytes) -> str | None:
@@ -38,11 +32,11 @@ def alignment_format(head: bytes) -> str | None:
     tests = {
         "stockholm": stockholm.recognises,
         "fasta": fasta.recognises,
-        "msf": blocks.is_msf,
-        "clustal": blocks.is_clustal,
+        "msf": msf.recognises,
+        "clustal": clustal.recognises,
         "phylip": phylip.recognises,
-        "psiblast": blocks.is_psiblast,
-        "selex": blocks.is_selex,
+        "psiblast": selex.is_psiblast,
+        "selex": selex.is_selex,
     }
     return next((name for name, recognises in tests.items() if recognises(head)), None)
 
@@ -70,7 +64,9 @@ def check_format(format: str, known: tuple[str, ...] = OUTPUT_FORMATS) -> None:
         raise OptionError(f"unknown alignment format {format!r}; choose from {', '.join(known)}")
 
 
-def read_alignments(file: InputFile, format: str | None = None) -> Iterator[Alignment]:
+def read_alignments(
+    file: InputFile, format: str | None = None, cpu: int | None = 1
+) -> Iterator[Alignment]:
     """Stream the alignments of a file. There is at least one, and none is empty."""
     if not file.head.strip():
         raise InputError(f"{file.name}: the file is empty; give an alignment")
@@ -87,10 +83,12 @@ def read_alignments(file: InputFile, format: str | None = None) -> Iterator[Alig
     if format == "stockholm":
         return stockholm.parse(file.name, file.chunks())
     if format in fasta.FORMATS:
-        return fasta.parse(file.name, file.chunks(b">"), format)
+        return fasta.parse(file.name, file.chunks(b">"), format, cpu)
     return _READERS[format](file.name, b"".join(file.chunks()))
 
 
-def write_alignment(out: TextIO, alignment: Alignment, format: str = "stockholm") -> None:
+def write_alignment(
+    out: BinaryIO, alignment: Rows, format: str = "stockholm", cpu: int | None = 1
+) -> None:
     check_format(format)
-    _WRITERS[format](out, alignment)
+    out.writelines(WRITERS[format](alignment, cpu))

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 
 from profhmm.core.alignments import Alignment, check_size
 from profhmm.core.errors import InputError
-from profhmm.formats.alignments.rows import SPACING, RowCollector
+from profhmm.formats.alignments.lines import SPACING
+from profhmm.formats.alignments.rows import RowCollector
 
 Row = tuple[bytes, list[tuple[int, bytes]]]  # a name, and its pieces with their line numbers
 _HEADER = re.compile(rb"\s*(\d{1,12})[ \t]+(\d{1,12})(?:[ \t]+[A-Za-z])*[ \t]*\n")
@@ -35,7 +36,8 @@ def _first_line(number: int, line: bytes, strict: bool) -> Row:
     if strict:
         name, rest = b"_".join(line[:_NAME_WIDTH].split()), line[_NAME_WIDTH:]
     else:
-        name, rest, *_ = *line.split(maxsplit=1), b""
+        name = line.split(maxsplit=1)[0]
+        rest = line.lstrip().removeprefix(name)
     return name, [(number, _piece(rest))]
 
 
@@ -63,10 +65,8 @@ def _best_layout(source: str, lines: list[tuple[int, bytes]], count: int, width:
     def fitting(rows: list[Row]) -> int:
         return sum(bool(row[0]) and _length(row) == width for row in rows)
 
-    layouts = [
-        *(_interleaved(lines, count, strict) for strict in (False, True)),
-        *(_sequential(lines, width, strict) for strict in (False, True)),
-    ]
+    layouts = [_interleaved(lines, count, strict) for strict in (False, True)]
+    layouts += [_sequential(lines, width, strict) for strict in (False, True)]
     fits = [rows for rows in layouts if len(rows) == fitting(rows) == count]
     # Lengths can add up by chance, but a program breaks all its rows at the same columns.
     fits = [rows for rows in fits if len(set(map(_breaks, rows))) == 1] or fits

@@ -3,65 +3,72 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from string import ascii_letters
 
 import numpy as np
 
 from profhmm.core.alignments import GAPS, Alignment, check_size
 from profhmm.core.errors import InputError
+from profhmm.formats.alignments.lines import LEGAL
 
-LEGAL = ascii_letters.encode() + GAPS + b"*"
-SPACING = b" \t\n\f\v0123456789"  # position numbers count as spacing
 _COLUMN_TAGS = {"reference": "RF", "structure": "secondary structure", "mask": "MM"}
+_STOP = ord("*")
+_NOT_A_MARK = re.compile(rb"[^!-~]")
 _NUMBER = re.compile(rb"[-+]?\d*\.?\d+(?:[eE][-+]?\d{1,2})?")
 
 
 class RaggedError(InputError):
     """Rows differ in length, as those of unaligned FASTA do."""
 
+    def __init__(self, cause: str, remedy: str = "for unaligned sequences use `profhmm train`"):
+        super().__init__(f"{cause} ({remedy})")
+        self.cause, self.remedy = cause, remedy
+
+    def __reduce__(self) -> tuple[type, tuple[str, str]]:
+        return RaggedError, (self.cause, self.remedy)
+
 
 def text_of(field: bytes) -> str:
     return field.decode(errors="replace").strip()
 
 
-def illegal_character(source: str, line: int, name: bytes, found: bytes) -> InputError:
+def texts_of(lines: np.ndarray) -> list[str]:
+    """`text_of` each line."""
+    return list(map(str.strip, str(lines.data, errors="replace").split("\n")[:-1]))
+
+
+def illegal_character(source: str, line: int, name: str, found: bytes) -> InputError:
     return InputError(
-        f"{source}, line {line}, record {text_of(name)}: "
+        f"{source}, line {line}, record {name}: "
         f"{found.decode(errors='replace')[0]!r} is not a residue or a gap; remove it"
     )
 
 
-def check_lengths(source: str, names: list[bytes], lengths: list[int], unit: str) -> None:
-    if len(set(lengths)) > 1:
-        usual = Counter(lengths).most_common(1)[0][0]
-        odd = next(index for index, length in enumerate(lengths) if length != usual)
+def check_lengths(place: str, names: list[str], lengths: np.ndarray, unit: str) -> None:
+    if lengths.size and lengths.min() < lengths.max():
+        usual = Counter(lengths.tolist()).most_common(1)[0][0]
+        odd, regular = (lengths != usual).argmax(), (lengths == usual).argmax()
         raise RaggedError(
-            f"{source}, record {text_of(names[odd])}: {lengths[odd]} {unit} where "
-            f"{text_of(names[lengths.index(usual)])} has {usual}; the rows of an alignment must "
-            "be equally long (for unaligned sequences use `profhmm train`)"
+            f"{place}, record {names[odd]}: {lengths[odd]} {unit} where {names[regular]} has "
+            f"{usual}; the rows of an alignment must be equally long"
         )
 
 
-def without_stop(row: bytes) -> bytes:
+def check_rectangle(place: str, names: list[str], lengths: np.ndarray) -> int:
+    """The one length of the rows."""
+    check_lengths(place, names, lengths, "columns")
+    if not lengths.size or not lengths[0]:
+        raise InputError(f"{place}: the alignment has no sequences; is it cut short?")
+    return int(lengths[0])
+
+
+def _without_stop(row: bytes) -> bytes:
     """A `*` after the last residue is no part of the sequence, so it becomes a gap."""
-    if b"*" not in row:
-        return row
     end = len(row.rstrip(GAPS + b"*"))
     return row[:end] + row[end:].replace(b"*", b"-")
 
 
 def as_matrix(rows: list[bytes]) -> np.ndarray:
     return np.frombuffer(bytearray().join(rows), np.uint8).reshape(len(rows), len(rows[0]))
-
-
-def stack(source: str, names: list[bytes], rows: list[bytes], place: str = "") -> Alignment:
-    """The alignment of rows that hold legal characters alone."""
-    check_lengths(place or source, names, [len(row) for row in rows], "columns")
-    if not rows or not rows[0]:
-        raise InputError(f"{place or source}: the alignment has no sequences; is it cut short?")
-    check_size(source, len(rows), len(rows[0]))
-    matrix = as_matrix([without_stop(row) for row in rows])
-    return Alignment(matrix, [text_of(name) for name in names], source=source)
 
 
 class RowCollector:
@@ -75,7 +82,7 @@ class RowCollector:
 
     def add(self, line: int, name: bytes, piece: bytes, copy: int = 0) -> None:
         if found := piece.translate(None, LEGAL):
-            raise illegal_character(self.source, line, name, found)
+            raise illegal_character(self.source, line, text_of(name), found)
         self.pieces.setdefault((name, copy), []).append(piece)
 
     def add_block(self, block: Iterable[tuple[int, bytes, bytes]]) -> None:
@@ -95,13 +102,17 @@ class RowCollector:
             width = max(map(len, rows))
             check_size(self.source, len(rows), width)
             rows = [row.ljust(width, b".") for row in rows]
-        alignment = stack(self.source, [name for name, _ in self.pieces], rows, place)
+        names = [text_of(name) for name, _ in self.pieces]
+        width = check_rectangle(place, names, np.array(list(map(len, rows))))
+        check_size(self.source, len(rows), width)
+        rows = [_without_stop(row) if _STOP in row else row for row in rows]
+        alignment = Alignment(as_matrix(rows), names, source=self.source)
         alignment.name, alignment.accession, alignment.description = name, accession, description
         for kind in ("GA", "TC", "NC"):
             if numbers := _NUMBER.findall(self.tags.get(kind.encode(), b""))[:2]:
                 alignment.cutoffs[kind] = float(numbers[0]), float(numbers[-1])
         for field, pieces in self.columns.items():
-            marks = re.sub(rb"[^!-~]", b".", b"".join(pieces)).decode()
+            marks = _NOT_A_MARK.sub(b".", b"".join(pieces)).decode()
             if len(marks) != alignment.width:
                 raise InputError(
                     f"{place}: the {_COLUMN_TAGS.get(field, 'PP_cons')} line has {len(marks)} "
@@ -109,9 +120,3 @@ class RowCollector:
                 )
             setattr(alignment, field, marks)
         return alignment
-
-
-def unique_names(names: list[str]) -> list[str]:
-    """Names for formats that join rows by name: if any repeats, all get their row's number."""
-    usable = len(set(names)) == len(names) and not any(n.startswith(("#", "//")) for n in names)
-    return names if usable else [f"{number}|{name}" for number, name in enumerate(names, 1)]

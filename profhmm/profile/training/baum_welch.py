@@ -13,8 +13,9 @@ import numpy as np
 
 from profhmm.profile.counts import Counts
 from profhmm.profile.estimate import effective_count, normalised_transitions
+from profhmm.profile.mixtures import pseudocounts
 from profhmm.profile.model import Profile, background
-from profhmm.profile.priors import default_prior, pseudocounts
+from profhmm.profile.priors import default_prior
 from profhmm.profile.training.expectation import expected_counts
 
 

@@ -67,7 +67,7 @@ def find_domains(profile: Profile, block: SequenceBlock, cpu: int | None) -> Dom
 
     # A stray sequence is unlike all others, which would give it the largest weight of all.
     is_member = 1 / (1 + np.exp(np.clip(null_score(block.lengths) - nats, -30, 30)))
-    weights = (position_based_weights(codes, alphabet) + 1e-6) * is_member
+    weights = (position_based_weights(codes, alphabet, cpu=cpu) + 1e-6) * is_member
     weights *= max(is_member.sum(), 1) / weights.sum()
     cut = stretches(block, firsts, ends)
     return Domains(cut, _between(states, firsts, ends), weights, int((is_member > 0.5).sum()))

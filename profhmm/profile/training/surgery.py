@@ -3,14 +3,16 @@
 import numpy as np
 
 from profhmm.core.alphabets import Alphabet
+from profhmm.profile.columns import column_tally, residue_spans
 from profhmm.profile.counts import count_alignment
 from profhmm.profile.estimate import effective_count, estimate_profile, target_entropy
-from profhmm.profile.layout import Paths, alignment_from_paths
+from profhmm.profile.layout import AlignmentLayout, Paths
+from profhmm.profile.mixtures import pseudocounts
 from profhmm.profile.model import Profile, background
-from profhmm.profile.priors import default_prior, pseudocounts
+from profhmm.profile.priors import default_prior
 from profhmm.profile.training.baum_welch import Iterate
 from profhmm.profile.training.domains import Domains
-from profhmm.profile.weights import column_tally, position_based_weights, residue_spans
+from profhmm.profile.weights import position_based_weights
 
 # Shares of the rows that reach across a column. The gap between them lets the nodes settle.
 _SHARE_TO_ADD, _SHARE_TO_KEEP = 0.5, 0.3
@@ -83,7 +85,7 @@ def with_new_nodes(
     Returns the profile, and the number of nodes that came or went.
     """
     profile, alphabet, weights = trained.profile, trained.profile.alphabet, domains.weights
-    alignment = alignment_from_paths(profile.length, domains.block, Paths(domains.states))
+    alignment = AlignmentLayout(profile.length, domains.block, Paths(domains.states)).alignment()
     codes, is_node = alignment.encode(alphabet), np.asarray(alignment.reference_columns)
     shares = np.where(is_node, _SHARE_TO_KEEP, _SHARE_TO_ADD)
     if not grow_ends:
