@@ -114,7 +114,7 @@ def seed_models(genomes: list[Genome]) -> BuiltinModels:
     lengths = np.array([genome.weight * genome.lengths for genome in genomes])
     trends["lengths"] = fit_trend(np.array([g.gc for g in genomes]), lengths, (1, 1e6, 1e6))
     seeds = BuiltinModels(Tables(**trends))
-    contexts = [seeds.at(gc, 11).context_background for gc in LEVELS[8:31]]
+    contexts = [seeds.at(gc, 11).backgrounds.start_context for gc in LEVELS[8:31]]
     trends["start_context"] = fit_trend(LEVELS[8:31], 1e4 * np.array(contexts), (1, 1, 1))
     return BuiltinModels(Tables(**trends))
 

@@ -9,12 +9,14 @@ from profhmm.core.genetic_codes import COMPLEMENT, genetic_code
 from profhmm.formats.gene_text import (
     Columns,
     put_attributes,
-    put_byte,
     put_id,
     spliced_place,
 )
 from profhmm.native.kernel import inlined, kernel
-from profhmm.native.text import literal, put_bytes, put_integer
+from profhmm.native.lookup import lookup
+from profhmm.native.target import VECTOR_BYTES
+from profhmm.native.text import literal, put_byte, put_bytes, put_integer
+from profhmm.native.vector import load, store
 
 _WIDTH = 60
 _HEADER, _NEWLINE, _METHIONINE, _STOP = b">\nM*"
@@ -37,6 +39,13 @@ def _put_header(out: np.ndarray, at: int, table: Columns, index: int) -> int:
 
 
 @inlined
+def _recode(codes: np.ndarray, count: int, table: np.ndarray, out: np.ndarray) -> None:
+    """Contigs hold no gaps, so their 16 codes fit a vector's table."""
+    for at in range(0, count, VECTOR_BYTES):
+        store(out, at, lookup(table, 0, load(codes, at)))
+
+
+@inlined
 def _splice(table: Columns, gene: Any, spliced: np.ndarray) -> None:
     """An exon that runs past the end of its circular contig goes on at the beginning."""
     contig = table.bases[table.contig_starts[gene.contig] : table.contig_starts[gene.contig + 1]]
@@ -50,9 +59,11 @@ def _splice(table: Columns, gene: Any, spliced: np.ndarray) -> None:
                 put_bytes(room, 0, piece)
             else:
                 for i in range(piece.size):
-                    room[i] = COMPLEMENT[piece[np.uint64(piece.size - 1 - i)]]
+                    room[i] = piece[np.uint64(piece.size - 1 - i)]
             at += piece.size
             done += piece.size
+    if gene.strand < 0:
+        _recode(spliced, gene.length, COMPLEMENT, spliced)
 
 
 @inlined
@@ -60,7 +71,8 @@ def _translate(gene: Any, spliced: np.ndarray, code: np.ndarray, letters: np.nda
     """Any start codon reads as M, and any stop codon as `*`. Returns the number of letters."""
     count, codons = (gene.length - gene.phase) // 3, spliced[gene.phase :]
     for i in range(count):
-        letters[i] = code[codons[3 * i], codons[3 * i + 1], codons[3 * i + 2]]
+        at = np.uint64(3 * i)
+        letters[i] = code[codons[at], codons[at + np.uint64(1)], codons[at + np.uint64(2)]]
     if gene.has_start:
         letters[0] = _METHIONINE
     if gene.has_stop:
@@ -85,8 +97,7 @@ def _fill(
         if codes.size:
             count = _translate(gene, spliced, codes[table.genetic_codes[gene.contig]], letters)
         else:
-            for i in range(count):
-                letters[i] = _BASE_LETTERS[spliced[i]]
+            _recode(spliced, count, _BASE_LETTERS, letters)
         for line in range(0, count, _WIDTH):
             at = put_bytes(out, at, letters[line : min(line + _WIDTH, count)])
             at = put_byte(out, at, _NEWLINE)
@@ -95,7 +106,7 @@ def _fill(
 
 def _text(table: Columns, codes: np.ndarray) -> np.ndarray:
     lengths = table.genes["length"]
-    spliced, letters = np.empty((2, lengths.max(initial=0)), np.uint8)
+    spliced, letters = np.zeros((2, lengths.max(initial=0) + VECTOR_BYTES), np.uint8)
     out = np.empty(table.room(per_gene=1) + lengths.sum() * (_WIDTH + 1) // _WIDTH, np.uint8)
     return out[: _fill(table, codes, spliced, letters, out)]
 

@@ -79,7 +79,7 @@ def _parse(fields: dict[str, Any]) -> GeneModel:
         if not 0 <= (gc := fields.get("gc", -1)) <= 1:
             raise ValueError("'gc' is not a fraction")
         tables = _tables(fields, prokaryotes.SHAPES, ("coding", "start_codons", "stop_codons"))
-        return prokaryotes.ProkaryoteModel(code, gc, prokaryotes.Tables(**tables))
+        return prokaryotes.ProkaryoteModel.of(code, gc, prokaryotes.Tables(**tables))
     if fields.get("kind") == "eukaryote":
         weights = {name: float(x) for name, x in dict(fields.get("weights", {})).items()}
         if weights.keys() != eukaryotes.HMM_WEIGHTS.keys() or not all(

@@ -1,20 +1,27 @@
 """What GFF3, GTF and FASTA all say of a gene, as steps of the kernels that write them."""
 
 import re
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from profhmm.genes.table import GENE_CLASSES, START_TYPES, GeneTable
 from profhmm.native.kernel import inlined
-from profhmm.native.text import literal, put_bytes, put_decimal, put_integer
+from profhmm.native.text import (
+    Words,
+    literal,
+    put_byte,
+    put_bytes,
+    put_decimal,
+    put_integer,
+    put_word,
+)
 
 LINE_BYTES = 320  # hold any line, but for the names in it
 PLACES = 3  # of a posterior
 _OUTSIDE_SEQID = re.compile(r"[^a-zA-Z0-9.:^*$@!+_?|-]")
 _RESERVED = re.compile(r"[\x00-\x20\x7f%;=&,\"]")
-_NEWLINE, _UNDERSCORE, _ZERO, _ONE = b"\n_01"
+_UNDERSCORE, _ZERO, _ONE = b"_01"
 _PARTIAL, _CODE = literal(";partial="), literal(";transl_table=")
 _POSTERIOR, _START_POSTERIOR = literal(";posterior="), literal(";start_posterior=")
 
@@ -29,23 +36,6 @@ def escape_seqid(name: str) -> str:
 
 def escape_value(text: str) -> str:
     return _RESERVED.sub(_percent_encoded, text)
-
-
-class Words(NamedTuple):
-    """Texts of one line each, for `put_word`."""
-
-    text: np.ndarray
-    starts: np.ndarray
-
-    @classmethod
-    def of(cls, words: Sequence[str]) -> "Words":
-        text = literal("\n".join(["", *words, ""]))
-        return cls(text, np.flatnonzero(text == _NEWLINE) + 1)
-
-
-@inlined
-def put_word(out: np.ndarray, at: int, words: Words, index: int) -> int:
-    return put_bytes(out, at, words.text[words.starts[index] : words.starts[index + 1] - 1])
 
 
 _START_TYPES = Words.of([f";start_type={name}" for name in START_TYPES])
@@ -93,12 +83,6 @@ class Columns(NamedTuple):
         line_bytes = LINE_BYTES + 3 * np.diff(self.seqids.starts)  # [contig]
         lines = per_gene + per_exon * self.genes["exon_count"]  # [gene]
         return int(per_contig * line_bytes.sum() + lines @ line_bytes[self.genes["contig"]])
-
-
-@inlined
-def put_byte(out: np.ndarray, at: int, byte: int) -> int:
-    out[at] = byte
-    return at + 1
 
 
 @inlined

@@ -7,16 +7,21 @@ import numpy as np
 from profhmm.formats.gene_text import (
     PLACES,
     Columns,
-    Words,
     put_attributes,
-    put_byte,
     put_id,
     put_partial,
-    put_word,
     spliced_place,
 )
 from profhmm.native.kernel import inlined, kernel
-from profhmm.native.text import literal, put_bytes, put_decimal, put_integer
+from profhmm.native.text import (
+    Words,
+    literal,
+    put_byte,
+    put_bytes,
+    put_decimal,
+    put_integer,
+    put_word,
+)
 
 GFF3_HEADER = b"##gff-version 3\n"
 _TAB, _NEWLINE, _PLUS, _MINUS, _NO_PHASE, _ZERO = b"\t\n+-.0"

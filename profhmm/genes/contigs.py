@@ -64,7 +64,7 @@ class Contigs:
 
     @lazy
     def names(self) -> list[str]:
-        return list(map(self.block.name, range(len(self))))
+        return [name for name, _ in self.block.titles(np.arange(len(self)))]
 
     @lazy
     def lengths(self) -> np.ndarray:

@@ -74,7 +74,7 @@ class BuiltinModels:
         tables["coding"] = self.coding(gc, code)
         tables["start_codons"] = normalised(tables["start_codons"] * start_mask(code))
         tables["stop_codons"] = normalised(np.maximum(tables["stop_codons"], 0.02) * code.is_stop)
-        return ProkaryoteModel(code_number, gc, Tables(**tables))
+        return ProkaryoteModel.of(code_number, gc, Tables(**tables))
 
     def at(self, gc: float, code_number: int) -> ProkaryoteModel:
         return self.at_level(int(gc_level(gc)), code_number)

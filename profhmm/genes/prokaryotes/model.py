@@ -5,7 +5,6 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from profhmm.core.genetic_codes import CODONS, GeneticCode, genetic_code
-from profhmm.core.threads import lazy
 from profhmm.genes.durations import widening_edges
 from profhmm.genes.markov import (
     interpolated,
@@ -67,9 +66,6 @@ class Tables:
     def items(self) -> list[tuple[str, np.ndarray]]:
         return [(field.name, getattr(self, field.name)) for field in fields(self)]
 
-    def __add__(self, other: "Tables") -> "Tables":
-        return Tables(**{name: table + getattr(other, name) for name, table in self.items()})
-
 
 SHAPES = {
     "coding": (64, 64),
@@ -87,12 +83,25 @@ SHAPES = {
 }
 
 
-def no_counts() -> Tables:
-    return Tables(**{name: np.zeros(shape) for name, shape in SHAPES.items()})
-
-
 def start_mask(code: GeneticCode) -> np.ndarray:
     return code.is_start & np.isin(CODONS, START_CODONS)
+
+
+class Backgrounds:
+    """What the signals are scored against. Only an update of the content changes it."""
+
+    def __init__(self, tables: Tables) -> None:
+        self.words = word_frequencies(tables.intergenic[None])[0]  # [three bases before, base]
+        self.intergenic = normalised(pooled(self.words, 2))  # [two bases before, base]
+        usage = np.full(64, 1 / 64)
+        for _ in range(4):
+            usage = usage @ tables.coding
+        pairs = usage[:, None] * tables.coding + 1e-9
+        phases = [pairs.reshape(4 ** (1 + n), 16, 4, -1).sum(axis=(0, 3)) for n in range(3)]
+        coding = np.tile(normalised(np.array(phases)), (START_CONTEXT.width, 1, 1))
+        upstream = np.tile(self.intergenic, (-START_CONTEXT.offset, 1, 1))
+        # What the start context would hold if it were plain intergenic and coding DNA.
+        self.start_context = np.concatenate([upstream, coding])[: START_CONTEXT.width]
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,41 +111,24 @@ class ProkaryoteModel:
     genetic_code: int
     gc: float
     tables: Tables
+    backgrounds: Backgrounds
+
+    @classmethod
+    def of(cls, code_number: int, gc: float, tables: Tables) -> "ProkaryoteModel":
+        return cls(code_number, gc, tables, Backgrounds(tables))
 
     @property
     def code(self) -> GeneticCode:
         return genetic_code(self.genetic_code)
 
-    @lazy
-    def intergenic_words(self) -> np.ndarray:
-        return word_frequencies(self.tables.intergenic[None])[0]
-
-    @lazy
-    def background(self) -> np.ndarray:
-        """[two bases before, base] of intergenic DNA."""
-        return normalised(pooled(self.intergenic_words, 2))
-
-    @lazy
-    def context_background(self) -> np.ndarray:
-        """What the start context would hold if it were plain intergenic and coding DNA."""
-        usage = np.full(64, 1 / 64)
-        for _ in range(4):
-            usage = usage @ self.tables.coding
-        pairs = usage[:, None] * self.tables.coding + 1e-9
-        phases = [pairs.reshape(4 ** (1 + n), 16, 4, -1).sum(axis=(0, 3)) for n in range(3)]
-        coding = np.tile(normalised(np.array(phases)), (START_CONTEXT.width, 1, 1))
-        upstream = np.tile(self.background, (-START_CONTEXT.offset, 1, 1))
-        return np.concatenate([upstream, coding])[: START_CONTEXT.width]
-
-    def with_tables(self, **tables: np.ndarray) -> "ProkaryoteModel":
-        return replace(self, tables=replace(self.tables, **tables))
-
     def with_content(self, counts: Tables, prior: "ProkaryoteModel") -> "ProkaryoteModel":
         """Baum-Welch's update of the coding and intergenic emissions."""
-        return self.with_tables(
+        tables = replace(
+            self.tables,
             coding=interpolated(counts.coding, prior.tables.coding, pseudocount=30),
             intergenic=interpolated(counts.intergenic, prior.tables.intergenic, pseudocount=50),
         )
+        return self.of(self.genetic_code, self.gc, tables)
 
     def with_signals(self, counts: Tables, prior: "ProkaryoteModel") -> "ProkaryoteModel":
         """Baum-Welch's update of all else."""
@@ -150,8 +142,10 @@ class ProkaryoteModel:
             "orientations": 50,
             "gaps": 1000,
         }
-        context = prior.tables.start_context / prior.context_background * self.context_background
-        return self.with_tables(
+        departure = prior.tables.start_context / prior.backgrounds.start_context
+        context = departure * self.backgrounds.start_context
+        tables = replace(
+            self.tables,
             start_context=interpolated(counts.start_context, normalised(context), pseudocount=80),
             motifs=interpolated(counts.motifs, prior.tables.motifs, pseudocount=12, max_order=1),
             **{
@@ -159,3 +153,4 @@ class ProkaryoteModel:
                 for name, strength in strengths.items()
             },
         )
+        return replace(self, tables=tables)

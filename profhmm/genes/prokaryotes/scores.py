@@ -90,7 +90,7 @@ class Scores:
     def end_codons(self) -> np.ndarray:
         """[triplet], as a start or a stop."""
         either = self.tables.start_codons + self.tables.stop_codons
-        return by_triplet(_log(either / self.model.intergenic_words.sum(axis=1)))
+        return by_triplet(_log(either / self.model.backgrounds.words.sum(axis=1)))
 
     @lazy
     def lengths(self) -> np.ndarray:
@@ -120,14 +120,16 @@ class Scores:
 
     @lazy
     def start_context(self) -> np.ndarray:
-        background, codon = self.model.context_background, -START_CONTEXT.offset
+        background, codon = self.model.backgrounds.start_context, -START_CONTEXT.offset
         context = self.tables.start_context.copy()
         context[codon : codon + 3] = background[codon : codon + 3]  # it has a table of its own
         return log_odds_table(context, background) * np.float32(CONTEXT_WEIGHT)
 
     @lazy
     def motifs(self) -> list[np.ndarray]:
-        return [log_odds_table(motif, self.model.background) for motif in self.tables.motifs]
+        return [
+            log_odds_table(motif, self.model.backgrounds.intergenic) for motif in self.tables.motifs
+        ]
 
 
 @cache

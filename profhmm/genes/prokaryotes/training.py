@@ -1,16 +1,16 @@
 """Self-training by Baum-Welch, with the built-in model of the genome's GC content as the prior."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import reduce
-from operator import add
+from functools import partial, reduce
 
 import numpy as np
 
 from profhmm.genes.jobs import Map
 from profhmm.genes.prokaryotes.builtin import BuiltinModels
 from profhmm.genes.prokaryotes.candidates import Batch
-from profhmm.genes.prokaryotes.model import ProkaryoteModel, Tables, no_counts
+from profhmm.genes.prokaryotes.counts import content_counts, signal_counts
+from profhmm.genes.prokaryotes.model import ProkaryoteModel, Tables
 from profhmm.genes.prokaryotes.parse import Parse, plausible_genes
 from profhmm.genes.prokaryotes.scores import Scores
 
@@ -19,7 +19,7 @@ _SIGNAL_UPDATES = (3, 4)  # for each update of the content
 _FLOOR, _MARGIN = 0.0, 5.0  # counts do not need the unlikely candidates that decoding considers
 _CONTENDER = 0.007  # a candidate with a lower posterior is left out until the next scan
 
-
+Counts = dict[str, np.ndarray]  # some fields of `Tables`
 Scan = Callable[[Batch, Scores], np.ndarray]  # gives the candidates of a batch
 
 
@@ -41,25 +41,20 @@ def only_annotated(places: set[tuple[int, int, int]]) -> Scan:
     return scan
 
 
-def _expect(
-    batches: list[Batch],
-    genes: list[np.ndarray | None],
-    scores: Scores,
-    scan: Scan,
-    spread: Map,
-) -> tuple[Tables, list[np.ndarray | None]]:
-    """Expected counts, and the candidates that remain. A batch with None is scanned anew."""
+def _scan_and_count(scan: Scan, scores: Scores, batch: Batch) -> tuple[Counts, np.ndarray]:
+    """Expected counts, and the candidates that stay in contention."""
+    parse = Parse(batch, scores, scan(batch, scores))
+    counts = content_counts(parse) | signal_counts(parse)
+    return counts, parse.genes.compress(parse.posteriors > _CONTENDER)
 
-    def step(work: tuple[Batch, np.ndarray | None]) -> tuple[Tables, np.ndarray]:
-        batch, known = work
-        if known is not None:
-            return replace(no_counts(), **Parse(batch, scores, known).signal_counts()), known
-        parse = Parse(batch, scores, scan(batch, scores))
-        counts = Tables(**parse.content_counts(), **parse.signal_counts())
-        return counts, parse.genes.compress(parse.posteriors > _CONTENDER)
 
-    results = list(spread(step, zip(batches, genes, strict=True)))
-    return reduce(add, (counts for counts, _ in results)), [kept for _, kept in results]
+def _recount_signals(scores: Scores, work: tuple[Batch, np.ndarray]) -> Counts:
+    batch, contenders = work
+    return signal_counts(Parse(batch, scores, contenders))
+
+
+def _total(counts: Iterable[Counts]) -> Counts:
+    return reduce(lambda sums, more: {name: sums[name] + more[name] for name in sums}, counts)
 
 
 def train(
@@ -73,12 +68,12 @@ def train(
     """The model, and the counts that it was estimated from."""
     model = prior
     for updates in schedule:
-        content, genes = _expect(
-            batches, [None] * len(batches), Scores(model, builtin), scan, spread
-        )
-        counts = content
+        scanned = list(spread(partial(_scan_and_count, scan, Scores(model, builtin)), batches))
+        counts = Tables(**_total(found for found, _ in scanned))
+        work = [(batch, kept) for batch, (_, kept) in zip(batches, scanned, strict=True)]
         for _ in range(updates - 1):
             model = model.with_signals(counts, prior)
-            counts, genes = _expect(batches, genes, Scores(model, builtin), scan, spread)
-        model = model.with_content(content, prior).with_signals(counts, prior)
-    return model, replace(counts, coding=content.coding, intergenic=content.intergenic)
+            signals = spread(partial(_recount_signals, Scores(model, builtin)), work)
+            counts = replace(counts, **_total(signals))
+        model = model.with_content(counts, prior).with_signals(counts, prior)
+    return model, counts

@@ -14,6 +14,7 @@ from profhmm.formats.gene_model import builtin_models
 from profhmm.genes.contigs import Contigs
 from profhmm.genes.prokaryotes import model as m
 from profhmm.genes.prokaryotes.candidates import Batch
+from profhmm.genes.prokaryotes.counts import content_counts, signal_counts
 from profhmm.genes.prokaryotes.parse import Parse
 from profhmm.genes.prokaryotes.scores import CONTEXT_WEIGHT, CONTIG_END, GAP_BINS, Scores
 from profhmm.genes.strands import Strands
@@ -89,12 +90,15 @@ def gene_odds(gene, context, scores, level):
     for cell in gene.words(*m.START_CONTEXT[:2]):
         counts["start_context", cell] = 1
         if not 0 <= cell[0] + m.START_CONTEXT.offset < 3:
-            ratio = tables.start_context[cell] / scores.model.context_background[cell]
+            ratio = tables.start_context[cell] / scores.model.backgrounds.start_context[cell]
             odds *= ratio**CONTEXT_WEIGHT
     leaders = [(tables.leaders[context, -1], [("leaders", (context, len(m.LEADERS)))])]
     for (kind, place), shift in product(enumerate(m.LEADERS.values()), range(m.SPACERS)):
         cells = list(gene.words(place.offset + shift, place.width))
-        ratios = [tables.motifs[kind][cell] / scores.model.background[cell[1:]] for cell in cells]
+        ratios = [
+            tables.motifs[kind][cell] / scores.model.backgrounds.intergenic[cell[1:]]
+            for cell in cells
+        ]
         keys = [("leaders", (context, kind)), ("spacers", (kind, shift))]
         leader = tables.leaders[context, kind] * tables.spacers[kind, shift] * np.prod(ratios)
         leaders.append((leader, keys + [("motifs", (kind, *cell)) for cell in cells]))
@@ -154,7 +158,10 @@ def test_likelihood_best_path_and_expected_counts_match_enumeration(seed):
     assert parse.log_odds == pytest.approx([np.log(odds.sum())], abs=1e-3)
     assert [places[n] for n in parse.best()] == [gene[:2] for gene in paths[odds.argmax()]]
 
-    expected, covered = m.no_counts(), np.zeros(len(dna))
+    expected, covered = (
+        m.Tables(**{name: np.zeros(shape) for name, shape in m.SHAPES.items()}),
+        np.zeros(len(dna)),
+    )
     posteriors, weighted = Counter(), []
     for share, (_, gap_counts, keys) in zip(odds / odds.sum(), scored, strict=True):
         posteriors.update(dict.fromkeys(keys, share))
@@ -170,5 +177,5 @@ def test_likelihood_best_path_and_expected_counts_match_enumeration(seed):
             expected.intergenic[CODONS.index(word[2:5]), "ACGT".index(word[5])] += (
                 max(1 - covered[at], 0) / 2
             )
-    for name, counts in (parse.content_counts() | parse.signal_counts()).items():
+    for name, counts in (content_counts(parse) | signal_counts(parse)).items():
         assert counts == pytest.approx(getattr(expected, name), abs=0.02), name
