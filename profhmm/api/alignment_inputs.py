@@ -20,6 +20,7 @@ from profhmm.formats.names import file_stem
 
 # A path, an Alignment, a Bio.Align.MultipleSeqAlignment or a Bio.Align.Alignment.
 AlignmentSource = FilePath | Alignment | Any
+_GLANCE_CELLS = 2048
 _LOG = logging.getLogger("profhmm")
 
 
@@ -85,6 +86,13 @@ def likelier_alphabet(letters: set[int], source: str) -> Alphabet:
     return alphabet
 
 
+def _looks_nucleic(alignment: Alignment) -> bool:
+    """Every base is also an amino acid's letter, so nothing else would notice this."""
+    if alignment.guess_alphabet(_GLANCE_CELLS) is AMINO:
+        return False
+    return alignment.guess_alphabet() in (DNA, RNA) and len(_letters(alignment) & set(b"ACGTU")) > 3
+
+
 def with_alphabet(alignments: Iterator[Alignment]) -> Iterator[tuple[Alignment, Alphabet]]:
     """A file has one alphabet: that of its first alignment that is large enough to tell."""
     held, alphabet = [], None
@@ -94,9 +102,7 @@ def with_alphabet(alignments: Iterator[Alignment]) -> Iterator[tuple[Alignment, 
             break
     alphabet = alphabet or likelier_alphabet(_letters(held[0]), held[0].source)
     for alignment in chain(held, alignments):
-        # Every base is also an amino acid's letter, so nothing else would notice this.
-        looks_nucleic = alphabet is AMINO and alignment.guess_alphabet() in (DNA, RNA)
-        if looks_nucleic and len(_letters(alignment) & set(b"ACGTU")) > 3:
+        if alphabet is AMINO and _looks_nucleic(alignment):
             raise InputError(
                 f"{alignment.place}: nucleotides in a file of protein alignments; "
                 "put them in a file of their own, or give --amino"

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from typing import Any
 
 from profhmm.api.alignment_inputs import (
     AlignmentSource,
@@ -15,14 +14,15 @@ from profhmm.core.alphabets import ALPHABETS, Alphabet
 from profhmm.core.errors import OptionError
 from profhmm.core.threads import Progress, no_progress, ordered_map
 from profhmm.formats.files import FilePath, check_distinct, open_outputs
-from profhmm.formats.hmmer_writer import format_profile
-from profhmm.profile.build import BuildSettings, build_profile
+from profhmm.formats.hmmer_writer import format_profiles
+from profhmm.profile.build import BuildSettings, build_profiles
 from profhmm.profile.estimate import LEAST_TOTAL_BITS
 from profhmm.profile.model import Profile
 from profhmm.search.calibration import calibrate_all
 
 _COLUMNS_PER_TASK = 4096
 Job = tuple[Alignment, Alphabet]
+Built = tuple[list[Profile], bytes]  # and their text
 
 
 def _jobs(
@@ -90,22 +90,22 @@ def built_profiles(
         raise OptionError("no alignment was given")
     check_distinct([output], sources)
 
-    def build_all(task: list[Job], threads: int | None = 1) -> tuple[list[Profile], list[str]]:
-        profiles = calibrate_all(
-            [build_profile(*job, settings, consume=True, cpu=threads) for job in task]
-        )
-        return profiles, [] if output is None else list(map(format_profile, profiles))
+    def build_all(task: list[Job], threads: int | None = 1) -> Built:
+        alignments, alphabet = [alignment for alignment, _ in task], task[0][1]
+        built = build_profiles(alignments, alphabet, settings, consume=True, cpu=threads)
+        profiles = calibrate_all(built)
+        return profiles, b"" if output is None else format_profiles(profiles)
 
     with open_outputs(output) as (out,):
         all_jobs = _jobs(sources, name, alphabet, informat, cpu, progress)
         for are_large, jobs in groupby(all_jobs, _is_large):
             if are_large:  # the threads share the rows of one at a time
-                results: Iterator[Any] = (build_all([job], cpu) for job in jobs)
+                results: Iterator[Built] = (build_all([job], cpu) for job in jobs)
             else:
                 results = ordered_map(build_all, _tasks(jobs), cpu)
-            for profiles, texts in results:
+            for profiles, text in results:
                 if out:
-                    out.writelines(texts)
+                    out.buffer.write(text)
                 yield from profiles
 
 

@@ -1,6 +1,6 @@
 """Any discrete hidden Markov model."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -109,8 +109,9 @@ class HMM:
     def _sampler(self) -> Sampler:
         return Sampler(self._parameters)
 
-    def _batches(self, sequences: Iterable[Observations]) -> list[Batch]:
-        return self._inference.batches(self._symbols.encode_all(sequences))
+    def _batches(self, sequences: Iterable[Observations]) -> Iterator[Batch]:
+        for run in self._symbols.encode_in_runs(sequences):
+            yield from self._inference.batches(run)
 
     def log_likelihood(self, sequence: Observations) -> float:
         """log P(sequence), which is -inf if the model cannot emit it."""

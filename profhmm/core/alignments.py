@@ -136,8 +136,9 @@ class Alignment:
             self.source, zip(map(self.header, range(len(self))), bare, strict=True)
         )
 
-    def guess_alphabet(self) -> Alphabet | None:
-        sample = self.rows[:: self.rows.size // _CELLS_PER_STEP + 1].tobytes()
+    def guess_alphabet(self, cells: int = _CELLS_PER_STEP) -> Alphabet | None:
+        """From evenly spaced rows that have about so many cells."""
+        sample = self.rows[:: self.rows.size // cells + 1].tobytes()
         return guess_alphabet(np.frombuffer(sample.translate(None, GAPS), np.uint8))
 
     def encode(

@@ -1,7 +1,7 @@
 """Writes profiles as HMMER3/f text. Probabilities stand as negative natural logarithms."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TextIO
 
@@ -78,7 +78,7 @@ def _put_nodes(logs: np.ndarray, columns: np.ndarray, marks: np.ndarray, out: np
     return at
 
 
-def _nodes(profile: Profile) -> str:
+def _nodes(profile: Profile) -> memoryview:
     parts = profile.match, profile.insert, profile.transitions
     logs = np.concatenate(parts, axis=1, dtype=np.float64)
     logs[0, : profile.alphabet.size] = profile.composition
@@ -90,7 +90,7 @@ def _nodes(profile: Profile) -> str:
     columns = np.array(() if profile.columns is None else profile.columns, np.int64)
     out = np.empty(logs.size * _FIELD + len(logs) * 3 * _LINE_ROOM, np.uint8)
     end = _put_nodes(np.ascontiguousarray(logs), columns, marks, out)
-    return str(out[:end].data, "ascii")
+    return out[:end].data
 
 
 @cache
@@ -128,10 +128,13 @@ def _header(profile: Profile) -> Iterator[str]:
     yield _column_titles(profile.alphabet)
 
 
-def format_profile(profile: Profile) -> str:
-    header = "\n".join(_header(profile))
-    return f"{header}\n{_nodes(profile)}//\n"
+def format_profiles(profiles: Iterable[Profile]) -> bytes:
+    pieces: list[bytes | memoryview] = []
+    for profile in profiles:
+        header = "\n".join(_header(profile)) + "\n"
+        pieces += header.encode(errors="replace"), _nodes(profile), b"//\n"
+    return b"".join(pieces)
 
 
 def write_profile(out: TextIO, profile: Profile) -> None:
-    out.write(format_profile(profile))
+    out.write(format_profiles([profile]).decode())

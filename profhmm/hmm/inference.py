@@ -6,16 +6,16 @@ each piece from a checkpoint.
 """
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from profhmm.core.errors import InputError
 from profhmm.core.sequences import offsets
-from profhmm.core.threads import Result, ordered_map, thread_count
+from profhmm.core.threads import ordered_map
 from profhmm.hmm import logspace, passes, viterbi
 from profhmm.hmm.parameters import Parameters
 from profhmm.hmm.passes import BACKWARD, FORWARD
@@ -50,12 +50,6 @@ def _indices(symbols: np.ndarray) -> np.ndarray:
     """As the kernels take them. A long sequence is converted a piece at a time."""
     ready = symbols.dtype == np.int64 and symbols.flags.carray
     return symbols if ready else np.array(symbols, np.int64)
-
-
-def _map(
-    function: Callable[[Batch], Result], batches: list[Batch], cpu: int | None
-) -> Iterator[Result]:
-    return ordered_map(function, batches, min(thread_count(cpu), len(batches) or 1))
 
 
 class Inference:
@@ -123,17 +117,18 @@ class Inference:
         )
         return results + offset if offset else results
 
-    def all_log_likelihoods(self, batches: list[Batch], cpu: int | None) -> np.ndarray:
-        return np.concatenate([[], *_map(self.log_likelihoods, batches, cpu)])
+    def all_log_likelihoods(self, batches: Iterable[Batch], cpu: int | None) -> np.ndarray:
+        return np.concatenate([[], *ordered_map(self.log_likelihoods, batches, cpu)])
 
     def all_best_paths(
-        self, batches: list[Batch], cpu: int | None
+        self, batches: Iterable[Batch], cpu: int | None
     ) -> Iterator[tuple[np.ndarray, float]]:
-        results = _map(self.best_paths, batches, cpu)
-        for batch, (paths, scores) in zip(batches, results, strict=True):
-            bounds = pairwise(batch.starts.tolist())
-            for (first, end), score in zip(bounds, scores.tolist(), strict=True):
-                yield paths[first:end], score
+        def each_path(batch: Batch) -> Iterable[tuple[np.ndarray, float]]:
+            paths, scores = self.best_paths(batch)
+            apart = [paths[first:end] for first, end in pairwise(batch.starts.tolist())]
+            return zip(apart, scores.tolist(), strict=True)
+
+        return chain.from_iterable(ordered_map(each_path, batches, cpu))
 
     def best_paths(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
         """The paths end to end, and their log-probabilities."""
@@ -191,7 +186,8 @@ class Inference:
         if batch.longest > self._piece_size:
             pieces = list(self._pieces(batch.symbols))
         likelihoods = None
-        for first, symbols, ends[FORWARD], offset in reversed(pieces):
+        for first, symbols, log_entry, offset in reversed(pieces):
+            ends[FORWARD] = log_entry
             starts = batch.starts if len(pieces) == 1 else Batch.of(symbols).starts
             passes.expect(
                 *tables, _indices(symbols), starts, ends, first == 0, rows, factors, counts, results
@@ -214,7 +210,7 @@ class Inference:
     def expected_counts(self, batches: list[Batch], cpu: int | None) -> tuple[float, Parameters]:
         """The E-step: the total log-likelihood, and how often each parameter is used."""
         total, done, sums = 0.0, 0, [0.0, 0.0, 0.0]
-        for likelihoods, counts in _map(self._expect, batches, cpu):
+        for likelihoods, counts in ordered_map(self._expect, batches, cpu):
             if likelihoods.min() == -np.inf:
                 raise InputError(
                     f"sequence {done + likelihoods.argmin()}: the model cannot emit it; "

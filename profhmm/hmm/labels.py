@@ -1,7 +1,8 @@
 """States or symbols as callers give them, by index or by name, turned into indices."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from profhmm.core.errors import InputError
 from profhmm.native.kernel import kernel
 
 _INDEX = np.dtype(np.int64)
+_SEQUENCES_PER_RUN = 4096
 
 
 @kernel
@@ -72,16 +74,24 @@ class Labels:
             raise self._unknown(sequence[position].item(), position)
         return sequence
 
-    def encode_all(self, sequences: Any) -> list[np.ndarray]:
+    def encode_in_runs(self, sequences: Any) -> Iterator[list[np.ndarray]]:
+        """A run at a time, so that threads can work on one while the next is encoded."""
         if isinstance(sequences, str) or not isinstance(sequences, Iterable):
             raise InputError("expected a list of sequences; put a single sequence in a list")
-        encoded: list[np.ndarray] = []
-        try:
-            for sequence in sequences:
-                encoded.append(self.encode(sequence))
-        except InputError as error:
-            raise InputError(f"sequence {len(encoded)}: {error}") from None
-        return encoded
+        run: list[np.ndarray] = []
+        for number, sequence in enumerate(sequences):
+            try:
+                run.append(self.encode(sequence))
+            except InputError as error:
+                raise InputError(f"sequence {number}: {error}") from None
+            if len(run) == _SEQUENCES_PER_RUN:
+                yield run
+                run = []
+        if run:
+            yield run
+
+    def encode_all(self, sequences: Any) -> list[np.ndarray]:
+        return list(chain.from_iterable(self.encode_in_runs(sequences)))
 
     def _encode_text(self, text: str) -> np.ndarray:
         if not text.isascii():

@@ -1,5 +1,6 @@
 """Build a profile from an alignment: weights, match columns, counts, effective count, priors."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
 
@@ -12,8 +13,9 @@ from profhmm.profile.columns import column_fill, residue_spans
 from profhmm.profile.counts import Counts, count_alignment
 from profhmm.profile.estimate import (
     LEAST_TOTAL_BITS,
-    effective_count,
+    effective_counts,
     estimate_profile,
+    masked_nodes,
     target_entropy,
 )
 from profhmm.profile.model import MAX_NODES, Profile, background
@@ -71,13 +73,18 @@ def _annotate(profile: Profile, alignment: Alignment, is_match: np.ndarray) -> N
 
 def _weighted_counts(
     alignment: Alignment,
-    codes: np.ndarray,
     alphabet: Alphabet,
     settings: BuildSettings,
+    consume: bool,
     cpu: int | None,
 ) -> tuple[Counts, np.ndarray]:
     """The counts, and [column] whether it is a match column."""
     marked = alignment.reference_columns if settings.hand else None
+    if settings.hand and marked is None:
+        raise InputError(
+            f"{alignment.place}: no RF annotation marks the match columns; add it, or drop --hand"
+        )
+    codes = alignment.encode(alphabet, in_place=consume, cpu=cpu)
     reach, lengths = residue_spans(codes, alphabet, cpu)
     # The gaps at the ends of a fragment are missing data, not deletions.
     is_whole = lengths > settings.fragthresh * alignment.width
@@ -103,39 +110,50 @@ def _weighted_counts(
             f"{alignment.place}: no column is full enough to be a match column; lower --symfrac"
         )
     check_length(alignment.place, length)
-    return count_alignment(codes, alphabet, spans, weights, is_match, cpu), is_match
+    counts = count_alignment(codes, alphabet, spans, weights, is_match, cpu)
+    for node in masked_nodes(_at_nodes(alignment.mask, is_match)):
+        counts.match[node] = counts.match[node].mean()
+    return counts, is_match
 
 
-def build_profile(
-    alignment: Alignment,
+def _effective_counts(
+    counts: list[Counts], alphabet: Alphabet, rows: list[float], settings: BuildSettings
+) -> list[float]:
+    if settings.eset or settings.enone:
+        return [settings.eset or own for own in rows]
+    lengths = [len(own.match) - 1 for own in counts]
+    targets = [target_entropy(alphabet, n, settings.ere, settings.esigma) for n in lengths]
+    return effective_counts(counts, alphabet, rows, targets)
+
+
+def build_profiles(
+    alignments: Sequence[Alignment],
     alphabet: Alphabet,
     settings: BuildSettings | None = None,
     *,
     consume: bool = False,
     cpu: int | None = 1,
-) -> Profile:
-    """The uncalibrated profile of an alignment. `consume` lets it overwrite the rows."""
+) -> list[Profile]:
+    """The uncalibrated profile of each alignment. `consume` lets it overwrite the rows."""
     settings = settings or BuildSettings()
-    if settings.hand and not alignment.reference:
-        raise InputError(
-            f"{alignment.place}: no RF annotation marks the match columns; add it, or drop --hand"
-        )
-    codes = alignment.encode(alphabet, in_place=consume, cpu=cpu)
-    counts, is_match = _weighted_counts(alignment, codes, alphabet, settings, cpu)
-    rows, length = len(alignment), len(counts.match) - 1
-    masked = [n for n, mark in enumerate(_at_nodes(alignment.mask, is_match), 1) if mark == "m"]
-    for node in masked:
-        counts.match[node] = counts.match[node].mean()
+    counted = [_weighted_counts(one, alphabet, settings, consume, cpu) for one in alignments]
+    rows = [float(len(alignment)) for alignment in alignments]
+    weights = _effective_counts([counts for counts, _ in counted], alphabet, rows, settings)
+    profiles = []
+    for alignment, (counts, is_match), effective in zip(alignments, counted, weights, strict=True):
+        scaled = counts.scaled(effective / len(alignment))
+        profile = estimate_profile(alignment.name, alphabet, scaled)
+        profile.effective_count = effective
+        _annotate(profile, alignment, is_match)
+        for node in masked_nodes(profile.mask):
+            profile.match[node] = background(alphabet)
+        if alphabet.is_nucleic:
+            profile.max_length = max_hit_length(profile)
+        profiles.append(profile)
+    return profiles
 
-    target = target_entropy(alphabet, length, settings.ere, settings.esigma)
-    effective = settings.eset or (
-        rows if settings.enone else effective_count(counts, alphabet, rows, target)
-    )
-    profile = estimate_profile(alignment.name, alphabet, counts.scaled(effective / rows))
-    for node in masked:
-        profile.match[node] = background(alphabet)
-    profile.effective_count = effective
-    _annotate(profile, alignment, is_match)
-    if alphabet.is_nucleic:
-        profile.max_length = max_hit_length(profile)
-    return profile
+
+def build_profile(
+    alignment: Alignment, alphabet: Alphabet, settings: BuildSettings | None = None
+) -> Profile:
+    return build_profiles([alignment], alphabet, settings)[0]

@@ -1,13 +1,14 @@
 """From counts to probabilities: entropy weighting, then the priors."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from profhmm.core.alphabets import Alphabet
 from profhmm.native.kernel import kernel
 from profhmm.profile.counts import Counts
-from profhmm.profile.mixtures import pseudocounts, weight_for_entropy
+from profhmm.profile.mixtures import pseudocounts, weights_for_entropy
 from profhmm.profile.model import (
     DELETE_TO_DELETE,
     DELETE_TO_MATCH,
@@ -29,6 +30,11 @@ def relative_entropies(match: np.ndarray, alphabet: Alphabet) -> np.ndarray:
     return (match * np.log2(np.maximum(match, 1e-300) / background(alphabet))).sum(axis=1)
 
 
+def masked_nodes(mask: str) -> list[int]:
+    """Those that MM annotation tells to score nothing."""
+    return [node for node, mark in enumerate(mask, 1) if mark == "m"]
+
+
 def target_entropy(
     alphabet: Alphabet, length: int, ere: float | None = None, esigma: float = LEAST_TOTAL_BITS
 ) -> float:
@@ -38,13 +44,20 @@ def target_entropy(
     return max(ere, (esigma + math.log2(length * (length + 1) / 2)) / length)
 
 
-def effective_count(counts: Counts, alphabet: Alphabet, sequences: float, target: float) -> float:
-    """The number of sequences that `counts` should weigh for a mean of `target` bits per node.
+def effective_counts(
+    counts: Sequence[Counts],
+    alphabet: Alphabet,
+    sequences: Sequence[float],
+    targets: Sequence[float],
+) -> list[float]:
+    """The number of sequences that each family's counts should weigh for its target of bits per
+    node. A profile that says less finds more distant members. The counts now weigh `sequences`."""
+    matches, mixture = [own.match[1:] for own in counts], default_prior(alphabet).match
+    return weights_for_entropy(matches, sequences, targets, mixture, background(alphabet))
 
-    A profile that says less finds more distant members. `counts` now weigh `sequences`.
-    """
-    mixture = default_prior(alphabet).match
-    return weight_for_entropy(counts.match[1:], sequences, target, mixture, background(alphabet))
+
+def effective_count(counts: Counts, alphabet: Alphabet, sequences: float, target: float) -> float:
+    return effective_counts([counts], alphabet, [sequences], [target])[0]
 
 
 @kernel

@@ -4,10 +4,12 @@ The time goes into log-gamma functions, so a vector holds one residue of several
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from profhmm.core.sequences import offsets
 from profhmm.native.kernel import inlined, kernel
 from profhmm.native.logarithms import vector_log, vector_log_gamma
 from profhmm.native.vector import DOUBLE_LANES, load, splat, store
@@ -111,27 +113,38 @@ def _mean_bits(
 @kernel
 def _bisect(
     counts: np.ndarray,
-    weight: float,
-    target: float,
+    starts: np.ndarray,
+    targets: np.ndarray,
     mixture: Mixture,
     null: np.ndarray,
     work: _Workspace,
-) -> float:
-    low, high, middle = 0.0, weight, weight
-    while True:
-        if _mean_bits(counts, middle / weight, mixture, null, work) > target:
-            high = middle
-        else:
-            low = middle
-        middle = (low + high) / 2
-        if high - low < _WEIGHT_TOLERANCE:
-            return middle
+    weights: np.ndarray,
+) -> None:
+    for n in range(weights.size):
+        own, low, high, middle = counts[starts[n] : starts[n + 1]], 0.0, weights[n], weights[n]
+        while True:
+            if _mean_bits(own, middle / weights[n], mixture, null, work) > targets[n]:
+                high = middle
+            else:
+                low = middle
+            middle = (low + high) / 2
+            if high - low < _WEIGHT_TOLERANCE:
+                break
+        weights[n] = middle
 
 
-def weight_for_entropy(
-    counts: np.ndarray, weight: float, target: float, mixture: Mixture, null: np.ndarray
-) -> float:
-    """The weight, up to the present one, at which the posterior means of [node, residue] counts
-    hold `target` bits on average over the `null` probabilities."""
-    counts = np.ascontiguousarray(counts, np.float64)
-    return _bisect(counts, float(weight), float(target), mixture, null, _workspace(mixture))
+def weights_for_entropy(
+    counts: Sequence[np.ndarray],
+    weights: Sequence[float],
+    targets: Sequence[float],
+    mixture: Mixture,
+    null: np.ndarray,
+) -> list[float]:
+    """For each table of [node, residue] counts: the weight, up to the one it has, at which its
+    posterior means hold its target of bits per node over the `null` probabilities."""
+    joined, starts = np.ascontiguousarray(np.concatenate(counts)), offsets(list(map(len, counts)))
+    found = np.array(weights, np.float64)
+    _bisect(
+        joined, starts, np.array(targets, np.float64), mixture, null, _workspace(mixture), found
+    )
+    return found.tolist()

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 import profhmm
 from profhmm import InputError
 from profhmm.formats.hmmer import ProfileText, parse_profiles
-from profhmm.formats.hmmer_writer import format_profile
+from profhmm.formats.hmmer_writer import format_profiles
 from tests.helpers import CORPUS, PFAM, needs_corpus, random_profile
 
 LIBRARY = lzma.decompress(PFAM.read_bytes())
-SMALL = format_profile(random_profile(3, 1)).encode()
+SMALL = format_profiles([random_profile(3, 1)])
 
 
 def assert_as_hmmer_reads(profiles, text):
@@ -34,7 +34,7 @@ def assert_as_hmmer_reads(profiles, text):
 def test_reads_and_writes_as_hmmer_does():
     profiles = list(profhmm.read_profiles(PFAM))
     assert_as_hmmer_reads(profiles, LIBRARY)
-    assert_as_hmmer_reads(profiles, "".join(map(format_profile, profiles)).encode())
+    assert_as_hmmer_reads(profiles, format_profiles(profiles))
 
 
 @needs_corpus
@@ -59,9 +59,7 @@ def test_old_versions_alone_and_concatenated(tmp_path):
 )
 def test_files_as_people_save_them(tmp_path, saved):
     (tmp_path / "saved.hmm").write_bytes(saved)
-    assert list(map(format_profile, profhmm.read_profiles(tmp_path / "saved.hmm"))) == [
-        SMALL.decode()
-    ]
+    assert format_profiles(profhmm.read_profiles(tmp_path / "saved.hmm")) == SMALL
 
 
 @pytest.mark.parametrize(

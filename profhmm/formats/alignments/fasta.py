@@ -96,7 +96,8 @@ class _Reader:
         self._structure = family.structure
         self._names = list(chain.from_iterable(part.names for part in self._parts))
         self._starts = offsets([part.rows.size for part in self._parts])
-        self._rows = rows = np.concatenate([np.empty(0, ROW)] + [part.rows for part in self._parts])
+        # NumPy would join them a field at a time.
+        self._rows = rows = np.frombuffer(bytearray().join(p.rows.data for p in self._parts), ROW)
         self._matches = rows["length"] - rows["lower"] - rows["dots"]
         # A final `*` either fills a column or was appended to the finished row.
         stops = rows["final_stops"]

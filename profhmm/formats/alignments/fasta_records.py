@@ -184,7 +184,7 @@ def _scanned(chunk: bytes) -> _Scanned:
     out = _Buffers(letters, *np.empty((2, text.size), np.uint8))
     fault, count, lines, names_end, descriptions_end = _scan(text, rows, out)
     names, descriptions = out.names[:names_end], out.descriptions[:descriptions_end]
-    records = Records(letters, rows[:count], texts_of(names), texts_of(descriptions))
+    records = Records(letters, rows[:count], texts_of(names.data), texts_of(descriptions.data))
     return _Scanned(chunk, records, lines, fault)
 
 

@@ -31,9 +31,9 @@ def text_of(field: bytes) -> str:
     return field.decode(errors="replace").strip()
 
 
-def texts_of(lines: np.ndarray) -> list[str]:
+def texts_of(lines: bytes | memoryview) -> list[str]:
     """`text_of` each line."""
-    return list(map(str.strip, str(lines.data, errors="replace").split("\n")[:-1]))
+    return list(map(str.strip, str(lines, errors="replace").split("\n")[:-1]))
 
 
 def illegal_character(source: str, line: int, name: str, found: bytes) -> InputError:
@@ -97,12 +97,12 @@ class RowCollector:
             text_of(self.tags.get(tag, b"")) for tag in (b"ID", b"AC", b"DE")
         )
         place = f"{self.source}, alignment {name}" if name else self.source
-        rows = [b"".join(pieces) for pieces in self.pieces.values()]
+        rows = list(map(b"".join, self.pieces.values()))
         if pad and rows:
             width = max(map(len, rows))
             check_size(self.source, len(rows), width)
             rows = [row.ljust(width, b".") for row in rows]
-        names = [text_of(name) for name, _ in self.pieces]
+        names = texts_of(b"\n".join([name for name, _ in self.pieces] + [b""]))
         width = check_rectangle(place, names, np.array(list(map(len, rows))))
         check_size(self.source, len(rows), width)
         rows = [_without_stop(row) if _STOP in row else row for row in rows]

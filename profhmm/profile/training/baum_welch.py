@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from profhmm.profile.counts import Counts
-from profhmm.profile.estimate import effective_count, normalised_transitions
+from profhmm.profile.estimate import effective_count, masked_nodes, normalised_transitions
 from profhmm.profile.mixtures import pseudocounts
 from profhmm.profile.model import Profile, background
 from profhmm.profile.priors import default_prior
@@ -45,7 +45,7 @@ def iterates(
     added_match = pseudocounts(counts.match * scale, prior.match)
     is_possible = normalised_transitions(np.ones_like(profile.transitions)) > 0
     added_transitions = prior.transitions * is_possible
-    masked = [node for node, mark in enumerate(profile.mask, 1) if mark == "m"]
+    masked = masked_nodes(profile.mask)
     while True:
         log_prior = (added_match * np.log(np.maximum(profile.match, 1e-300)))[1:].sum()
         log_prior += (added_transitions * np.log(np.maximum(profile.transitions, 1e-300))).sum()

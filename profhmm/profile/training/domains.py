@@ -6,6 +6,7 @@ import numpy as np
 
 from profhmm.core.sequences import SequenceBlock, offsets
 from profhmm.native.kernel import kernel
+from profhmm.native.text import put_bytes
 from profhmm.profile.align import accurate_paths
 from profhmm.profile.model import Profile
 from profhmm.profile.scores import null_score
@@ -25,9 +26,20 @@ class Domains(NamedTuple):
     members: int  # sequences that the profile explains better than the null model does
 
 
+@kernel
+def _join_runs(source: np.ndarray, firsts: np.ndarray, ends: np.ndarray, out: np.ndarray) -> None:
+    at = 0
+    for n in range(firsts.size):
+        at = put_bytes(out, at, source[firsts[n] : ends[n]])
+
+
 def _between(values: np.ndarray, firsts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    runs = np.diff(np.column_stack([firsts, ends]).ravel(), prepend=0, append=values.size)
-    return values[np.repeat(np.arange(runs.size) % 2 == 1, runs)]
+    total, size = int((ends - firsts).sum()), values.itemsize
+    if total == values.size:
+        return values
+    out = np.empty(total, values.dtype)
+    _join_runs(values.view(np.uint8), firsts * size, ends * size, out.view(np.uint8))
+    return out
 
 
 def stretches(block: SequenceBlock, firsts: np.ndarray, ends: np.ndarray) -> SequenceBlock:

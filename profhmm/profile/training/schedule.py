@@ -124,7 +124,10 @@ class Trainer:
         if 2 * domains.members < len(domains.block):
             logging.getLogger("profhmm").warning(
                 "%s: only %d of %d sequences match %s; check that they are of one family",
-                *(self.sequences.source, domains.members, len(domains.block), profile),
+                self.sequences.source,
+                domains.members,
+                len(domains.block),
+                profile,
             )
 
     def _settle(
