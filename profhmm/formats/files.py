@@ -77,6 +77,7 @@ class InputFile:
     def _read(self, size: int) -> bytes:
         with self._reporting():
             data = self._bytes.read(size)
+            self._ended = len(data) < size
             while data.endswith(b"\r") and (following := self._bytes.read(1)):
                 data += following
         return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
@@ -98,7 +99,7 @@ class InputFile:
         """Pieces of about `size` bytes, cut only before a line that begins with `record_start`."""
         held, self._ahead = [self._ahead], b""
         while data := self._read(size):
-            cut = data.rfind(b"\n" + record_start) + 1
+            cut = 0 if self._ended else data.rfind(b"\n" + record_start) + 1
             view = memoryview(data)
             if cut:
                 yield b"".join([*held, view[:cut]])

@@ -18,7 +18,7 @@ from profhmm.core.spool import Spool
 from profhmm.core.threads import Progress, no_progress, ordered_map, thread_count
 from profhmm.search import targets as target_kinds
 from profhmm.search.findings import Findings
-from profhmm.search.library import Lease, Library
+from profhmm.search.library import GROUP_NODES, Lease, Library
 from profhmm.search.loci import search_loci
 from profhmm.search.outcome import Outcome
 from profhmm.search.proteins import search_proteins
@@ -27,8 +27,8 @@ from profhmm.search.settings import Settings
 from profhmm.search.targets import Slice, Targets
 
 _BATCH_RESIDUES = 1 << 21  # enough work to hide the cost of a pass over the library
-_SLICE_RESIDUES = 1 << 19
-_FEW_NODES = 1024  # so few get longer slices, or Python would take most of a task's time
+_SLICE_RESIDUES = 1 << 19  # for a full group of profiles
+_MOST_STRETCH = 8
 _UNFILTERED_SLICE_RESIDUES = 1 << 14
 
 # Blocks of sequences, each with the share of its file that is read, if that is known.
@@ -107,15 +107,23 @@ def _search(
     return _Done(part, lease.index, findings, fraction)
 
 
+def _slice_size(library: Library, settings: Settings, is_last_batch: bool) -> int:
+    """Few profiles get longer slices, or Python would take most of a task's time."""
+    if (settings.filters.ungapped or 0) >= 1:
+        return _UNFILTERED_SLICE_RESIDUES
+    stretch = min(GROUP_NODES // library.first_nodes, _MOST_STRETCH)
+    if is_last_batch or settings.filters.seeded:  # to end together, and to keep an index small
+        stretch //= 4
+    return _SLICE_RESIDUES * max(stretch, 1)
+
+
 def _tasks(
     library: Library, batches: Iterator[list[_Part]], settings: Settings, threads: int
 ) -> Iterator[Callable[[], _Done]]:
-    size = _SLICE_RESIDUES * (4 if library.first_nodes < _FEW_NODES else 1)
-    if (settings.filters.ungapped or 0) >= 1:
-        size = _UNFILTERED_SLICE_RESIDUES
     before: float | None = 0.0
     for batch, following in pairwise(chain(batches, [None])):
         assert batch is not None
+        size = _slice_size(library, settings, following is None)
         whole = not library.alphabet.is_nucleic
         slices = [(part, piece) for part in batch for piece in part.targets.slices(size, whole)]
         after = batch[-1].fraction if batch and following else 1.0
