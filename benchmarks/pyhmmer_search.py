@@ -4,7 +4,7 @@ import argparse
 import sys
 
 import pyhmmer
-from pyhmmer.easel import SequenceFile
+from pyhmmer.easel import Alphabet, SequenceFile
 from pyhmmer.plan7 import HMMFile
 
 
@@ -18,12 +18,12 @@ def main() -> None:
     parser.add_argument("-N", type=int)
     given = parser.parse_args()
     options = {"bit_cutoffs": "gathering"} if given.cut_ga else {}
-    if given.program in ("hmmsearch", "nhmmer"):
+    if given.queries.endswith(".hmm"):
         with HMMFile(given.queries) as file:
             alphabet = file.read().alphabet
         queries = HMMFile(given.queries)
     else:
-        alphabet = pyhmmer.easel.Alphabet.amino()
+        alphabet = Alphabet.dna() if given.program == "nhmmer" else Alphabet.amino()
         queries = SequenceFile(given.queries, digital=True, alphabet=alphabet)
         options = {"max_iterations": given.N} if given.N else {}
     with queries, SequenceFile(given.targets, digital=True, alphabet=alphabet) as file:

@@ -119,7 +119,7 @@ def stages(bench: Bench) -> None:
     steps = {
         "reading profiles, making their tables": (library.Lease.__dict__["group"], "_make"),
         "ungapped filter": (cascade, "best_segments"),
-        "bias filter": (cascade, "bias_scores"),
+        "bias filter": (group, "bias_scores"),
         "multi-hit ungapped and Viterbi filters": (group, "best_ends"),
         "Forward filter, Backward, regions": (envelopes, "find_regions"),
         "sampled paths": (envelopes, "split_regions"),

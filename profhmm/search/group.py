@@ -8,7 +8,7 @@ from profhmm.core.threads import lazy
 from profhmm.profile.model import Profile
 from profhmm.profile.scores import configure, null_score
 from profhmm.profile.stripes import Stripes, stripe
-from profhmm.search.filters.bias import composition_odds
+from profhmm.search.filters.bias import bias_scores, composition_odds
 from profhmm.search.filters.seeds import ProfileWords, TargetWords, index_profiles, seeded_segments
 from profhmm.search.filters.ungapped import THIRDS_PER_NAT, UngappedTable, in_thirds, ungapped_table
 from profhmm.search.filters.viterbi import CEILING, UNITS_PER_NAT, best_ends, stripe_words
@@ -63,7 +63,7 @@ class ProfileGroup:
         return stripe(self.scores.starts, self._thirds.astype(np.int16))
 
     @lazy
-    def composition_odds(self) -> np.ndarray:
+    def _composition_odds(self) -> np.ndarray:
         return composition_odds(self.alphabet, np.array([p.composition for p in self.profiles]))
 
     @lazy
@@ -94,6 +94,9 @@ class ProfileGroup:
         return seeded_segments(
             self._seeds, words, self._thirds, self.scores.starts, residues, starts
         )
+
+    def bias_scores(self, residues: np.ndarray, pairs: Pairs) -> np.ndarray:
+        return bias_scores(self._composition_odds, self.lengths, residues, pairs)
 
     def window_bars(self, nats: np.ndarray) -> np.ndarray:
         """The segment, in thirds of a bit, that scores `nats` in a window of the longest hit."""
@@ -139,9 +142,11 @@ class ProfileGroup:
         return np.where(ends >= overflow[pairs.profiles], np.inf, nats)
 
     def viterbi_scores(self, residues: np.ndarray, pairs: Pairs, enough: np.ndarray) -> np.ndarray:
-        """Multi-hit scores. Past `enough` they may be too low."""
+        """Multi-hit scores, but on DNA single-hit ones. Past `enough` they may be too low."""
         move = _move(pairs.stops - pairs.starts, UNITS_PER_NAT)
         leaving = move + _REPEAT_UNITS
         needed = (enough + _FLANK_LOOPS) * UNITS_PER_NAT - leaving
-        ends, _ = best_ends(self._words, True, residues, pairs, move, _REPEAT_UNITS, needed)
+        # Each locus stands alone, and in biased DNA many weak ones would add up.
+        repeat = -CEILING if self.alphabet.is_nucleic else _REPEAT_UNITS
+        ends, _ = best_ends(self._words, True, residues, pairs, move, repeat, needed)
         return np.where(ends >= CEILING, np.inf, (ends + leaving) / UNITS_PER_NAT - _FLANK_LOOPS)

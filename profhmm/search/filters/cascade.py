@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from profhmm.profile.scores import LN2, null_score
-from profhmm.search.filters.bias import bias_scores
 from profhmm.search.filters.ungapped import best_segments
 from profhmm.search.group import ProfileGroup
 from profhmm.search.pairs import Pairs
@@ -17,8 +16,6 @@ _PROTEIN_P_VALUES = (0.02, 1e-3, 1e-5)
 _SEEDED_P_VALUES = (0.005, 1e-4, 1e-5)
 _NODES_WORTH_SEEDING = 2048  # fewer are scanned in full in less time than an index takes
 _NUCLEOTIDE_P_VALUES = (0.02, 3e-3, 3e-5)
-# In a window of DNA each stage counts only this many residues' worth of bias, as nhmmer does.
-_BIASED_RESIDUES = (110, 240, 1000)
 
 
 class Bars(NamedTuple):
@@ -82,18 +79,14 @@ def filter_pairs(
 
     That last filter is a step of `find_regions`, which goes on from its rows.
     """
-    lengths = pairs.stops - pairs.starts
-    nulls = [null_score(lengths)] * 3
+    nulls = null_score(pairs.stops - pairs.starts)
     if bars.bias:
-        bias = bias_scores(group.composition_odds, group.lengths, residues, pairs)
-        windows = group.alphabet.is_nucleic
-        shares = [np.minimum(n / lengths, 1) if windows else 1 for n in _BIASED_RESIDUES]
-        nulls = [nulls[0] + share * bias for share in shares]
-    needed = nulls[0] + bars.ungapped[pairs.profiles]
-    ample = nulls[1] + bars.skip_viterbi[pairs.profiles]
+        nulls += group.bias_scores(residues, pairs)
+    needed = nulls + bars.ungapped[pairs.profiles]
+    ample = nulls + bars.skip_viterbi[pairs.profiles]
     ungapped = group.ungapped_scores(residues, pairs, segments, np.maximum(needed, ample))
     passed = ungapped >= needed
     if (unsure := np.flatnonzero(passed & (ungapped < ample))).size:
-        needed = (nulls[1] + bars.viterbi[pairs.profiles])[unsure]
+        needed = (nulls + bars.viterbi[pairs.profiles])[unsure]
         passed[unsure] = group.viterbi_scores(residues, pairs.take(unsure), needed) >= needed
-    return pairs.take(passed), (nulls[2] + bars.forward[pairs.profiles])[passed]
+    return pairs.take(passed), (nulls + bars.forward[pairs.profiles])[passed]

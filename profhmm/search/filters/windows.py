@@ -3,7 +3,8 @@
 import numpy as np
 
 from profhmm.core.sequences import offsets
-from profhmm.search.filters.cascade import Bars, filter_pairs
+from profhmm.profile.scores import null_score
+from profhmm.search.filters.cascade import Bars
 from profhmm.search.filters.ungapped import best_segments
 from profhmm.search.group import ProfileGroup
 from profhmm.search.pairs import Pairs
@@ -12,6 +13,8 @@ from profhmm.search.targets import Slice
 _TILE, _SMALL_TILE = 2048, 128
 _OVERLAP = 128  # a segment that is longer scores enough in a part of this length
 _SLACK = 0.1  # of the longest hit, added to either side of a window
+# Each filter counts only this many residues' worth of a window's bias, as nhmmer does.
+_BIASED_RESIDUES = (110, 240, 1000)
 
 
 def _tiles(starts: np.ndarray, stops: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
@@ -71,12 +74,25 @@ def _seed_windows(group: ProfileGroup, piece: Slice, bars: Bars) -> tuple[Pairs,
     return _merged(windows.take(seeded), segments[seeded], cells[seeded])
 
 
+def _needed(group: ProfileGroup, residues: np.ndarray, windows: Pairs, bars: Bars) -> np.ndarray:
+    """[ungapped, Viterbi or Forward filter; window]: the score that passes, in nats."""
+    lengths, reach = windows.stops - windows.starts, group.max_lengths[windows.profiles]
+    needed = np.array([bars.ungapped, bars.viterbi, bars.forward])[:, windows.profiles]
+    # A tile makes a short profile's window longer than it needs, which must not count against it.
+    needed += null_score(lengths) - np.log(np.maximum((_SMALL_TILE + _OVERLAP) / reach, 1))
+    if bars.bias:
+        shares = np.minimum(np.divide.outer(_BIASED_RESIDUES, lengths), 1)
+        needed += shares * group.bias_scores(residues, windows)
+    return needed
+
+
 def passing_windows(group: ProfileGroup, piece: Slice, bars: Bars) -> tuple[Pairs, np.ndarray]:
     """The windows that pass the filters, joined, and the Forward score that each needs."""
-    # A tile makes a short profile's window longer than it needs, which must not count against it.
-    credit = np.log(np.maximum((_SMALL_TILE + _OVERLAP) / group.max_lengths, 1))
-    lenient = Bars._make([*(bar - credit for bar in bars[:4]), *bars[4:]])
     residues = piece.targets.residues
-    windows, _ = filter_pairs(group, residues, *_seed_windows(group, piece, bars), lenient)
-    certain = np.full(windows.profiles.size, 255)  # a segment that needs no second look
-    return filter_pairs(group, residues, *_merged(windows, certain, certain), lenient)
+    windows, segments = _seed_windows(group, piece, bars)
+    ungapped, viterbi, _ = _needed(group, residues, windows, bars)
+    passed = group.ungapped_scores(residues, windows, segments, ungapped) >= ungapped
+    windows, segments, viterbi = windows.take(passed), segments[passed], viterbi[passed]
+    passed = group.viterbi_scores(residues, windows, viterbi) >= viterbi
+    joined, _ = _merged(windows.take(passed), segments[passed], np.zeros(passed.sum()))
+    return joined, _needed(group, residues, joined, bars)[-1]
