@@ -1,7 +1,6 @@
 """Unaligned FASTA."""
 
 from collections.abc import Iterator
-from typing import TextIO
 
 import numpy as np
 
@@ -141,10 +140,6 @@ def read_fasta(file: InputFile, chunk_bytes: int = CHUNK_BYTES) -> Iterator[Sequ
     for chunk in file.chunks(b">", chunk_bytes):
         block, lines = parse_fasta(file.name, chunk, lines_before)
         lines_before += lines
+        del chunk  # it may be a whole chromosome
         if len(block):
             yield block
-
-
-def write_fasta(out: TextIO, header: str, sequence: str, width: int = 60) -> None:
-    lines = [sequence[at : at + width] for at in range(0, len(sequence), width)]
-    out.write("\n".join([f">{header}", *lines, ""]))

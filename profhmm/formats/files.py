@@ -29,6 +29,13 @@ def excerpt(text: bytes, at: int = 0) -> str:
     return text[at : at + 30].partition(b"\n")[0].decode(errors="replace")
 
 
+def _drained(parts: list[bytes]) -> bytes:
+    """The parts joined. The list is emptied, so that a long record is not held twice."""
+    whole = b"".join(parts)
+    parts.clear()
+    return whole
+
+
 class InputFile:
     """A file or stream, compressed or not, read once as bytes with "\\n" line ends and no BOM."""
 
@@ -100,10 +107,10 @@ class InputFile:
         held, self._ahead = [self._ahead], b""
         while data := self._read(size):
             cut = 0 if self._ended else data.rfind(b"\n" + record_start) + 1
-            view = memoryview(data)
             if cut:
-                yield b"".join([*held, view[:cut]])
-                held = []
+                # Joining bytes, unlike views of them, lets other threads run.
+                held.append(data[:cut])
+                yield _drained(held)
             held.append(data[cut:])
             if (len(held) - 2) * size > MAX_RECORD_BYTES:
                 raise InputError(
@@ -111,7 +118,7 @@ class InputFile:
                     "split it, or check the file's format"
                 )
         if any(held):
-            yield b"".join(held)
+            yield _drained(held)
 
     def text(self) -> str:
         """All of the file. Bytes that are not UTF-8 become U+FFFD."""

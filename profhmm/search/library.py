@@ -12,12 +12,13 @@ from profhmm.core.spool import Spool
 from profhmm.core.threads import lazy, ordered_map
 from profhmm.profile.model import Profile
 from profhmm.profile.window import max_hit_length
-from profhmm.search.calibration import calibrate
+from profhmm.search.calibration import calibrate_all
 from profhmm.search.group import ProfileGroup
 from profhmm.search.hits import ProfileInfo
 
 GROUP_NODES = 16384  # about what one piece of a profile file holds
 _PINNED_GROUPS = 16  # keep their tables between batches; later groups wait on disk
+_PROFILES_PER_TASK = 16
 
 # Parses or builds some profiles. It runs on a worker thread.
 Loader = Callable[[], list[Profile]]
@@ -48,7 +49,7 @@ class _Shelf:
             if self._loader is None and self._spool:
                 return next(self._spool.read(id(self)))
             assert self._loader, "a library that was not told to last is read once"
-            profiles = [self._library.checked(profile) for profile in self._loader()]
+            profiles = self._library.prepared(self._loader())
             self.infos, self._loader = [ProfileInfo.of(profile) for profile in profiles], None
             if self._spool:
                 self._spool.add(profiles, id(self))
@@ -72,20 +73,28 @@ class Library:
         self._leases: list[Callable[[], Lease]] = []
         self._spool = Spool()
 
-    def checked(self, profile: Profile) -> Profile:
-        if profile.alphabet.is_nucleic != self.alphabet.is_nucleic:
-            raise InputError(
-                f"{self.source}, profile {profile.name}: it is {profile.alphabet} but "
-                f"{self.first_name} is {self.alphabet}; search with each kind apart"
-            )
-        if profile.alphabet.is_nucleic and (profile.max_length or 0) < 1:
-            profile = replace(profile, max_length=max_hit_length(profile))
-        return profile if profile.calibration else calibrate(profile)
+    def prepared(self, profiles: list[Profile]) -> list[Profile]:
+        """The profiles, checked, and with what a search needs if they lack it."""
+        for profile in profiles:
+            if profile.alphabet.is_nucleic != self.alphabet.is_nucleic:
+                raise InputError(
+                    f"{self.source}, profile {profile.name}: it is {profile.alphabet} but "
+                    f"{self.first_name} is {self.alphabet}; search with each kind apart"
+                )
+        if self.alphabet.is_nucleic:
+            profiles = [
+                p if (p.max_length or 0) > 0 else replace(p, max_length=max_hit_length(p))
+                for p in profiles
+            ]
+        lacking = [profile for profile in profiles if not profile.calibration]
+        calibrated = iter(calibrate_all(lacking) if lacking else [])
+        return [profile if profile.calibration else next(calibrated) for profile in profiles]
 
     def profiles(self, cpu: int | None) -> list[Profile]:
         """All of them at once, in place of `leases`."""
         loaded = chain.from_iterable(loader() for loader, _ in self._unread)
-        return list(ordered_map(self.checked, loaded, cpu))
+        batches = iter(lambda: list(islice(loaded, _PROFILES_PER_TASK)), [])
+        return list(chain.from_iterable(ordered_map(self.prepared, batches, cpu)))
 
     @property
     def infos(self) -> list[list[ProfileInfo]]:

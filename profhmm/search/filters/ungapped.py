@@ -82,6 +82,7 @@ def _scan(
     residues: np.ndarray,
     starts: np.ndarray,
     stops: np.ndarray,
+    resumes: np.ndarray,
     lane_bars: np.ndarray,
     target_bars: np.ndarray,
     carry: np.ndarray,
@@ -92,15 +93,19 @@ def _scan(
     first = 0
     while first < starts.size:
         stop, rows = first + 1, stops[first] - starts[first]
-        while stop < starts.size and rows + stops[stop] - starts[stop] <= _BATCH_RESIDUES:
+        while stop < starts.size:
+            if rows + stops[stop] - starts[stop] > _BATCH_RESIDUES and not resumes[stop]:
+                break
             stop, rows = stop + 1, rows + stops[stop] - starts[stop]
         for i in range(rows):
             store(carry, i * BYTE_LANES, floor)
         for number in range(len(table.scores)):
             scores, bars = table.scores[number], load(lane_bars, number * BYTE_LANES)
-            at = 0
+            row, entering, at = bank_of(floor, registers), floor, 0
             for target in range(first, stop):
-                row, top, entering = bank_of(floor, registers), (floor, floor), floor
+                if not resumes[target]:
+                    row, entering = bank_of(floor, registers), floor
+                top = floor, floor
                 for i in range(starts[target], stops[target]):
                     row = slide_and_add(row, entering, scores, residues[np.uintp(i)] * code_stride)
                     # The last lane of this pass leads on to the first lane of the next.
@@ -126,12 +131,16 @@ def best_segments(
     stops: np.ndarray,
     profile_bars: np.ndarray,
     target_bars: np.ndarray,
+    resumes: np.ndarray | None = None,
 ) -> np.ndarray:
     """[profile, target]: the best segment in thirds of a bit, up to 255.
 
-    A score below the sum of the profile's and the target's bar may be given as 0.
+    A score below the sum of the profile's and the target's bar may be given as 0. A target that
+    `resumes` is the next part of the one before, so its segments may begin in that.
     """
-    longest = max((stops - starts).max(initial=0), _BATCH_RESIDUES)
+    resumes = np.zeros(starts.size, np.bool_) if resumes is None else resumes
+    rows_before = offsets(stops - starts)
+    longest = np.diff(rows_before[np.append(~resumes, True)]).max(initial=0) + _BATCH_RESIDUES
     best = np.zeros((profile_bars.size, target_bars.size), np.uint8)
     _scan(
         table,
@@ -139,6 +148,7 @@ def best_segments(
         residues,
         starts,
         stops,
+        resumes,
         np.clip(np.floor(profile_bars) + FLOOR, FLOOR, 127).astype(np.int8)[table.owners],
         np.clip(np.floor(target_bars), FLOOR, 127).astype(np.int8),
         aligned_empty((longest + 1) * BYTE_LANES, np.int8),

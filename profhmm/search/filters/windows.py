@@ -10,8 +10,8 @@ from profhmm.search.group import ProfileGroup
 from profhmm.search.pairs import Pairs
 from profhmm.search.targets import Slice
 
-_TILE, _SMALL_TILE = 2048, 128
-_OVERLAP = 128  # a segment that is longer scores enough in a part of this length
+_TILE = 128  # a segment that is longer scores enough in a part of this length
+_RUN = 16 * _TILE  # scanned without a restart
 _SLACK = 0.1  # of the longest hit, added to either side of a window
 # Each filter counts only this many residues' worth of a window's bias, as nhmmer does.
 _BIASED_RESIDUES = (110, 240, 1000)
@@ -37,25 +37,37 @@ def _merged(windows: Pairs, segments: np.ndarray, kin: np.ndarray) -> tuple[Pair
     return merged, np.maximum.reduceat(segments, firsts)
 
 
-def _seed_windows(group: ProfileGroup, piece: Slice, bars: Bars) -> tuple[Pairs, np.ndarray]:
-    """Windows that cover each locus that starts in the slice, and their best segments."""
-    targets = piece.targets
-    residues, reach = targets.residues, group.max_lengths
-    low, high = max(piece.start - reach.max(), 0), min(piece.stop + reach.max(), residues.size)
+def _promising_tiles(
+    group: ProfileGroup, piece: Slice, needed: np.ndarray
+) -> tuple[Pairs, np.ndarray]:
+    """Small tiles near the slice in which a segment may reach `needed`, and their strands' ends."""
+    targets, reach = piece.targets, group.max_lengths.max()
+    low, high = max(piece.start - reach, 0), min(piece.stop + reach, targets.residues.size)
     first, last = targets.containing(np.array([low, high - 1]))
     edges = targets.starts[first : last + 2]
-    # Tiles lie on a grid from each strand's start, whatever the slice and the other profiles are.
-    skipped = np.maximum(low - edges[:-1], 0) // _TILE * _TILE
-    strands, starts = _tiles(edges[:-1] + skipped, np.minimum(edges[1:], high), _TILE)
-    stops = np.minimum(starts + _TILE + _OVERLAP, edges[1:][strands])
-    needed = group.window_bars(bars.ungapped)
-    found = best_segments(group.ungapped, residues, starts, stops, needed, np.zeros(starts.size))
-    profiles, tiles = np.nonzero(found >= needed[:, None])
+    # Runs lie on a grid from each strand's start, whatever the slice and the other profiles are.
+    skipped = np.maximum(low - edges[:-1], 0) // _RUN * _RUN
+    strands, run_starts = _tiles(edges[:-1] + skipped, np.minimum(edges[1:], high), _RUN)
+    run_stops = np.minimum(run_starts + _RUN + _TILE, edges[strands + 1])
+    runs, starts = _tiles(run_starts, run_stops, _TILE)
+    stops, resumes = np.minimum(starts + _TILE, run_stops[runs]), starts > run_starts[runs]
+    no_bars = np.zeros(starts.size)
+    best = best_segments(group.ungapped, targets.residues, starts, stops, needed, no_bars, resumes)
+    # A tile is looked at together with the next, so a run's last serves that purpose alone.
+    promising = best >= needed.astype(np.uint8)[:, None]
+    promising[:, :-1] |= promising[:, 1:] & resumes[1:]
+    profiles, tiles = np.nonzero(promising & (starts < run_starts[runs] + _RUN))
+    starts, strands = starts[tiles], strands[runs[tiles]]
+    stops = np.minimum(starts + 2 * _TILE, edges[strands + 1])
+    return Pairs(profiles, starts, stops), np.array([edges[strands], edges[strands + 1]])
 
-    owners, starts = _tiles(starts[tiles], np.minimum(starts + _TILE, stops)[tiles], _SMALL_TILE)
-    profiles, strands = profiles[owners], strands[tiles[owners]]
-    stops = np.minimum(starts + _SMALL_TILE + _OVERLAP, edges[strands + 1])
-    segments, nodes = group.segment_scores(residues, Pairs(profiles, starts, stops))
+
+def _seed_windows(group: ProfileGroup, piece: Slice, bars: Bars) -> tuple[Pairs, np.ndarray]:
+    """Windows that cover each locus that starts in the slice, and their best segments."""
+    reach, needed = group.max_lengths, group.window_bars(bars.ungapped)
+    tiles, (strand_starts, strand_stops) = _promising_tiles(group, piece, needed)
+    profiles, starts, stops = tiles
+    segments, nodes = group.segment_scores(piece.targets.residues, tiles)
     # The nodes before the segment need room before it, and those after it room after.
     share = nodes / group.lengths[profiles]
     before, after = (
@@ -64,13 +76,13 @@ def _seed_windows(group: ProfileGroup, piece: Slice, bars: Bars) -> tuple[Pairs,
     )
     windows = Pairs(
         profiles,
-        np.maximum(starts - before, edges[strands]),
-        np.minimum(stops + after, edges[strands + 1]),
+        np.maximum(starts - before, strand_starts),
+        np.minimum(stops + after, strand_stops),
     )
     seeded = segments >= needed[profiles]
     seeded &= (stops > piece.start - reach[profiles]) & (starts < piece.stop + reach[profiles])
     # In biased DNA seeds are everywhere; one long window would pass all of it for one true locus.
-    cells = (starts - edges[strands]) // np.maximum(reach[profiles], _TILE)
+    cells = (starts - strand_starts) // np.maximum(reach[profiles], _RUN)
     return _merged(windows.take(seeded), segments[seeded], cells[seeded])
 
 
@@ -79,7 +91,7 @@ def _needed(group: ProfileGroup, residues: np.ndarray, windows: Pairs, bars: Bar
     lengths, reach = windows.stops - windows.starts, group.max_lengths[windows.profiles]
     needed = np.array([bars.ungapped, bars.viterbi, bars.forward])[:, windows.profiles]
     # A tile makes a short profile's window longer than it needs, which must not count against it.
-    needed += null_score(lengths) - np.log(np.maximum((_SMALL_TILE + _OVERLAP) / reach, 1))
+    needed += null_score(lengths) - np.log(np.maximum(2 * _TILE / reach, 1))
     if bars.bias:
         shares = np.minimum(np.divide.outer(_BIASED_RESIDUES, lengths), 1)
         needed += shares * group.bias_scores(residues, windows)
