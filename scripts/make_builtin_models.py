@@ -31,6 +31,7 @@ from profhmm.genes.prokaryotes.model import (
     SHAPES,
     Tables,
 )
+from profhmm.genes.prokaryotes.scores import Scores
 from profhmm.genes.prokaryotes.training import train
 from profhmm.genes.strands import AMBIGUOUS, Strands
 from profhmm.genes.windows import batches, cover
@@ -123,7 +124,7 @@ def self_trained_counts(genome: Genome, seeds: BuiltinModels) -> Tables:
     windows = cover(genome.contigs, np.arange(len(genome.contigs)), 10**6, 10**4)
     code = genetic_code(genome.code)
     parts = [Batch(Strands(genome.contigs, x, code), True) for x in batches(windows, 600_000)]
-    return train(parts, seeds.at(genome.gc, genome.code), seeds, map, (2, 12))[1]
+    return train(parts, Scores(seeds.at(genome.gc, genome.code), seeds), map, (2, 12))[1]
 
 
 def with_signals(

@@ -59,6 +59,20 @@ def _record_parts(records: Any) -> Iterator[Part]:
         yield Part(Contigs(block, circular), None, [])
 
 
+def _check_names(contigs: Contigs, seen: set[int]) -> None:
+    """Add the hashes of the names to those seen, which must not hold them yet."""
+    hashes = set(map(hash, contigs.names))
+    if len(hashes) < len(contigs) or not seen.isdisjoint(hashes):
+        for name in contigs.names:
+            if hash(name) in seen:
+                raise InputError(
+                    f"{contigs.block.source}, record {name}: an earlier contig has the same name, "
+                    "so their genes could not be told apart; rename one"
+                )
+            seen.add(hash(name))
+    seen |= hashes
+
+
 def genome_parts(
     genome: Sequences, circular: bool = False, soft_masking: bool = True
 ) -> Iterator[Part]:
@@ -72,11 +86,5 @@ def genome_parts(
                 f"{block.source}: these are proteins, and genes are found in DNA; give a genome"
             )
         contigs = Contigs(block, part.contigs.circular | circular, soft_masking)
-        for name in contigs.names:
-            if hash(name) in seen:
-                raise InputError(
-                    f"{block.source}, record {name}: an earlier contig has the same name, "
-                    "so their genes could not be told apart; rename one"
-                )
-            seen.add(hash(name))
+        _check_names(contigs, seen)
         yield part._replace(contigs=contigs)

@@ -9,8 +9,10 @@ from profhmm.core.sequences import SequenceBlock
 from profhmm.core.threads import lazy
 from profhmm.genes.results import Contig
 from profhmm.native.kernel import kernel
+from profhmm.native.text import put_byte
 
 LOWER_CASE = 0x20  # the bit of a letter
+_SPACE, _TAB, _NEWLINE = b" \t\n"
 _C, _G = DNA.residues.index("C"), DNA.residues.index("G")
 
 
@@ -42,6 +44,19 @@ def _find_mixed_case(
         is_mixed[contig] = has_lower and has_upper
 
 
+@kernel
+def _first_words(headers: np.ndarray, starts: np.ndarray, lines: np.ndarray) -> int:
+    """A line for each header, with what comes before its first space or tab."""
+    used = 0
+    for contig in range(starts.size - 1):
+        for byte in headers[starts[contig] : starts[contig + 1]]:
+            if byte in (_SPACE, _TAB):
+                break
+            used = put_byte(lines, used, byte)
+        used = put_byte(lines, used, _NEWLINE)
+    return used
+
+
 @dataclass(frozen=True)
 class Contigs:
     block: SequenceBlock
@@ -64,7 +79,14 @@ class Contigs:
 
     @lazy
     def names(self) -> list[str]:
-        return [name for name, _ in self.block.titles(np.arange(len(self)))]
+        headers = np.frombuffer(self.block.headers, np.uint8)
+        lines = np.empty(headers.size + len(self), np.uint8)
+        used = _first_words(headers, self.block.header_starts, lines)
+        text = lines[:used].tobytes().decode(errors="replace")
+        names = text.split()
+        if text != "\n".join([*names, ""]):  # other white space, which is rare
+            names = [name for name, _ in self.block.titles(np.arange(len(self)))]
+        return names
 
     @lazy
     def lengths(self) -> np.ndarray:

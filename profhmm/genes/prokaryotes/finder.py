@@ -63,7 +63,7 @@ class Finder(NamedTuple):
     def trained(self, contigs: Contigs, prior: ProkaryoteModel, **options: Any) -> ProkaryoteModel:
         """The model that `train` makes of all the contigs."""
         parts = self._batches(contigs, np.arange(len(contigs)), prior.genetic_code)
-        return train(parts, prior, self.builtin, self.map, **options)[0]
+        return train(parts, Scores(prior, self.builtin), self.map, **options)[0].model
 
     def as_one_genome(self, contigs: Contigs) -> tuple[GeneTable, ProkaryoteModel | None]:
         """Train on the contigs and annotate them. Those of other organisms go on their own."""
@@ -146,9 +146,9 @@ class Finder(NamedTuple):
         self, contigs: Contigs, chosen: np.ndarray, code: int
     ) -> tuple[_Found, ProkaryoteModel]:
         parts = self._batches(contigs, chosen, code)
-        model = self.builtin.at(contigs.pooled_gc(chosen), code)
+        scores = builtin_scores(self.builtin, int(gc_level(contigs.pooled_gc(chosen))), code)
         if contigs.plain_bases[chosen].sum() >= MIN_TRAINING_BASES:
-            model = train(parts, model, self.builtin, self.map)[0]
-        scores, everything = Scores(model, self.builtin), np.ones(len(contigs), np.bool_)
+            scores = train(parts, scores, self.map)[0]
+        everything = np.ones(len(contigs), np.bool_)
         calls = self.map(lambda part: best_genes(parse_plausible(part, scores), everything), parts)
-        return _Found(chosen, code, list(calls)), model
+        return _Found(chosen, code, list(calls)), scores.model

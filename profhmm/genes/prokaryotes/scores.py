@@ -14,6 +14,7 @@ from profhmm.genes.prokaryotes.model import (
     CONVERGENT,
     GAP_EDGES,
     GAP_TAIL_MEAN,
+    LEADERS,
     LENGTH_EDGES,
     LENGTH_TAIL_MEAN,
     MAX_GAP,
@@ -22,21 +23,26 @@ from profhmm.genes.prokaryotes.model import (
     START_CONTEXT,
     TYPICAL,
     ProkaryoteModel,
+    Tables,
 )
 from profhmm.genes.signals import log_odds_table
 from profhmm.genes.strands import TRIPLETS
 
 SENSE, START, STOP = range(3)
 CONTIG_END = 3  # follows the three orientations in the table of gaps
-GAP_BINS = bin_of(GAP_EDGES, np.arange(-MAX_OVERLAP, MAX_GAP + 1))  # [distance + MAX_OVERLAP]
+_CODONS, _DISTANCES = np.arange(LENGTH_EDGES[-1] + 1), np.arange(-MAX_OVERLAP, MAX_GAP + 1)
+GAP_BINS = bin_of(GAP_EDGES, _DISTANCES)  # [distance + MAX_OVERLAP]
+_GAP_WIDTHS = np.append(np.diff(GAP_EDGES), GAP_TAIL_MEAN)
 
 # DNA varies far more from place to place than one Markov chain does, so the chains overstate
 # their evidence. These factors discount it; the lack of stop codons keeps its full worth.
 CONTENT_WEIGHT, CONTEXT_WEIGHT, OPEN_FRAME_WEIGHT = 0.5, 0.35, 1.1
 # Most false genes are short, so the odds of a whole gene are tilted by a power of its length.
 _TILT_POWER, _TILT_NEUTRAL, _TILT_UP_TO = 1.5, 80, 200  # codons
+_TILT = (np.minimum(_CODONS, _TILT_UP_TO) / _TILT_NEUTRAL) ** _TILT_POWER
 _CUT_BONUS = 0.5
 _OVERLAP_COST = 0.03  # per base that two genes both claim as evidence
+_BY_DISTANCE = _DISTANCES / GAP_TAIL_MEAN + _OVERLAP_COST * np.minimum(_DISTANCES + 4, 0)
 
 
 def _log(probabilities: np.ndarray) -> np.ndarray:
@@ -59,6 +65,57 @@ def _local_content(builtin: BuiltinModels, code_number: int) -> np.ndarray:
     return table
 
 
+def _genome_content(model: ProkaryoteModel, builtin: BuiltinModels) -> np.ndarray:
+    """[codon before, codon, class]: what the genome adds to the local content.
+
+    Intergenic DNA follows the local GC content, and departs from that as this genome does.
+    """
+    departure = model.tables.intergenic / builtin.table("intergenic", model.gc)
+    table = np.zeros((TRIPLETS, TRIPLETS, CLASSES), np.float32)
+    table[:64, :64, TYPICAL] = CONTENT_WEIGHT * _log(model.tables.coding / codon_chain(departure))
+    return table
+
+
+def _roles(model: ProkaryoteModel) -> np.ndarray:
+    """[triplet]: SENSE, START or STOP."""
+    roles = np.where(model.code.is_stop, STOP, START * (model.tables.start_codons > 0))
+    return np.append(roles, SENSE).astype(np.uint8)
+
+
+def _end_codons(model: ProkaryoteModel) -> np.ndarray:
+    """[triplet], as a start or a stop."""
+    either = model.tables.start_codons + model.tables.stop_codons
+    return by_triplet(_log(either / model.backgrounds.words.sum(axis=1)))
+
+
+def _lengths(tables: Tables) -> np.ndarray:
+    """[ends that are cut off, codons], up to the geometric tail."""
+    whole = length_probabilities(LENGTH_EDGES, tables.lengths, LENGTH_TAIL_MEAN)
+    one_cut = at_least(whole, LENGTH_TAIL_MEAN)
+    two_cuts = 3 * at_least(one_cut, LENGTH_TAIL_MEAN)
+    table = _log(np.array([whole * _TILT, one_cut, two_cuts]))
+    return table + 3 * _CODONS / GAP_TAIL_MEAN + _CUT_BONUS * np.arange(3)[:, None]
+
+
+def _gaps(tables: Tables) -> np.ndarray:
+    """[orientation or CONTIG_END, distance + MAX_OVERLAP]; the last column is the tail."""
+    same, opposite = tables.orientations
+    gaps = (tables.gaps / _GAP_WIDTHS).take(GAP_BINS, axis=1) * [[same], [opposite], [opposite]]
+    any_gap = gaps[SAME_STRAND] + gaps[CONVERGENT:].mean(axis=0)
+    table = _log(np.vstack([gaps, at_least(any_gap, GAP_TAIL_MEAN)]))
+    # In ATGA, TAATG and TTAA two codons share bases, which must not count as evidence twice.
+    table[SAME_STRAND, MAX_OVERLAP - 1] -= np.log(4)
+    table[[SAME_STRAND, CONVERGENT], MAX_OVERLAP - 4] -= np.log(16)
+    return table + _BY_DISTANCE
+
+
+def _start_context(model: ProkaryoteModel) -> np.ndarray:
+    background, codon = model.backgrounds.start_context, -START_CONTEXT.offset
+    context = model.tables.start_context.copy()
+    context[codon : codon + 3] = background[codon : codon + 3]  # it has a table of its own
+    return log_odds_table(context, background) * np.float32(CONTEXT_WEIGHT)
+
+
 class Scores:
     """Gap and length scores are relative to the geometric tail of the gaps, which so scores 0."""
 
@@ -66,70 +123,21 @@ class Scores:
         self.model, self.builtin, self.tables = model, builtin, model.tables
         self.local_content = _local_content(builtin, model.genetic_code)
         self.classes = _log(self.tables.classes).astype(np.float32)
+        self.end_codons = _end_codons(model)
+        self.lengths = _lengths(self.tables)
+        self.gaps = _gaps(self.tables)
+        self.start_context = _start_context(model)
+        motifs = log_odds_table(self.tables.motifs, model.backgrounds.intergenic)
+        self.motifs = motifs.reshape(len(LEADERS), -1, TRIPLETS, TRIPLETS)
 
     @lazy
     def genome_content(self) -> np.ndarray:
-        """[codon before, codon, class]: what the genome adds to `local_content`.
-
-        Intergenic DNA follows the local GC content, and departs from that as this genome does.
-        """
-        departure = self.tables.intergenic / self.builtin.table("intergenic", self.model.gc)
-        table = np.zeros((TRIPLETS, TRIPLETS, CLASSES), np.float32)
-        table[:64, :64, TYPICAL] = CONTENT_WEIGHT * _log(
-            self.tables.coding / codon_chain(departure)
-        )
-        return table
+        """Like `roles`, only a scan needs it, and most rounds of training have none."""
+        return _genome_content(self.model, self.builtin)
 
     @lazy
     def roles(self) -> np.ndarray:
-        """[triplet]: SENSE, START or STOP."""
-        roles = np.where(self.model.code.is_stop, STOP, START * (self.tables.start_codons > 0))
-        return np.append(roles, SENSE).astype(np.uint8)
-
-    @lazy
-    def end_codons(self) -> np.ndarray:
-        """[triplet], as a start or a stop."""
-        either = self.tables.start_codons + self.tables.stop_codons
-        return by_triplet(_log(either / self.model.backgrounds.words.sum(axis=1)))
-
-    @lazy
-    def lengths(self) -> np.ndarray:
-        """[ends that are cut off, codons], up to the geometric tail."""
-        whole = length_probabilities(LENGTH_EDGES, self.tables.lengths, LENGTH_TAIL_MEAN)
-        one_cut = at_least(whole, LENGTH_TAIL_MEAN)
-        two_cuts = 3 * at_least(one_cut, LENGTH_TAIL_MEAN)
-        codons = np.arange(whole.size)
-        tilt = (np.minimum(codons, _TILT_UP_TO) / _TILT_NEUTRAL) ** _TILT_POWER
-        table = _log(np.array([whole * tilt, one_cut, two_cuts]))
-        return table + 3 * codons / GAP_TAIL_MEAN + _CUT_BONUS * np.arange(3)[:, None]
-
-    @lazy
-    def gaps(self) -> np.ndarray:
-        """[orientation or CONTIG_END, distance + MAX_OVERLAP]; the last column is the tail."""
-        same, opposite = self.tables.orientations
-        widths = np.append(np.diff(GAP_EDGES), GAP_TAIL_MEAN)
-        gaps = (self.tables.gaps / widths)[:, GAP_BINS] * [[same], [opposite], [opposite]]
-        any_gap = gaps[SAME_STRAND] + gaps[CONVERGENT:].mean(axis=0)
-        table = _log(np.vstack([gaps, at_least(any_gap, GAP_TAIL_MEAN)]))
-        # In ATGA, TAATG and TTAA two codons share bases, which must not count as evidence twice.
-        table[SAME_STRAND, MAX_OVERLAP - 1] -= np.log(4)
-        table[[SAME_STRAND, CONVERGENT], MAX_OVERLAP - 4] -= np.log(16)
-        distances = np.arange(-MAX_OVERLAP, MAX_GAP + 1)
-        table += distances / GAP_TAIL_MEAN + _OVERLAP_COST * np.minimum(distances + 4, 0)
-        return np.ascontiguousarray(table)
-
-    @lazy
-    def start_context(self) -> np.ndarray:
-        background, codon = self.model.backgrounds.start_context, -START_CONTEXT.offset
-        context = self.tables.start_context.copy()
-        context[codon : codon + 3] = background[codon : codon + 3]  # it has a table of its own
-        return log_odds_table(context, background) * np.float32(CONTEXT_WEIGHT)
-
-    @lazy
-    def motifs(self) -> list[np.ndarray]:
-        return [
-            log_odds_table(motif, self.model.backgrounds.intergenic) for motif in self.tables.motifs
-        ]
+        return _roles(self.model)
 
 
 @cache

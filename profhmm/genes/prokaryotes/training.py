@@ -7,10 +7,9 @@ from functools import partial, reduce
 import numpy as np
 
 from profhmm.genes.jobs import Map
-from profhmm.genes.prokaryotes.builtin import BuiltinModels
 from profhmm.genes.prokaryotes.candidates import Batch
 from profhmm.genes.prokaryotes.counts import content_counts, signal_counts
-from profhmm.genes.prokaryotes.model import ProkaryoteModel, Tables
+from profhmm.genes.prokaryotes.model import Tables
 from profhmm.genes.prokaryotes.parse import Parse, plausible_genes
 from profhmm.genes.prokaryotes.scores import Scores
 
@@ -18,6 +17,7 @@ from profhmm.genes.prokaryotes.scores import Scores
 _SIGNAL_UPDATES = (3, 4)  # for each update of the content
 _FLOOR, _MARGIN = 0.0, 5.0  # counts do not need the unlikely candidates that decoding considers
 _CONTENDER = 0.007  # a candidate with a lower posterior is left out until the next scan
+
 
 Counts = dict[str, np.ndarray]  # some fields of `Tables`
 Scan = Callable[[Batch, Scores], np.ndarray]  # gives the candidates of a batch
@@ -59,21 +59,20 @@ def _total(counts: Iterable[Counts]) -> Counts:
 
 def train(
     batches: list[Batch],
-    prior: ProkaryoteModel,
-    builtin: BuiltinModels,
+    initial: Scores,
     spread: Map,
     schedule: tuple[int, ...] = _SIGNAL_UPDATES,
     scan: Scan = _all_plausible,
-) -> tuple[ProkaryoteModel, Tables]:
-    """The model, and the counts that it was estimated from."""
-    model = prior
+) -> tuple[Scores, Tables]:
+    """The scores of the model, and the counts that it was estimated from."""
+    scores, prior, builtin = initial, initial.model, initial.builtin
     for updates in schedule:
-        scanned = list(spread(partial(_scan_and_count, scan, Scores(model, builtin)), batches))
+        scanned = list(spread(partial(_scan_and_count, scan, scores), batches))
         counts = Tables(**_total(found for found, _ in scanned))
         work = [(batch, kept) for batch, (_, kept) in zip(batches, scanned, strict=True)]
         for _ in range(updates - 1):
-            model = model.with_signals(counts, prior)
-            signals = spread(partial(_recount_signals, Scores(model, builtin)), work)
-            counts = replace(counts, **_total(signals))
-        model = model.with_content(counts, prior).with_signals(counts, prior)
-    return model, counts
+            scores = Scores(scores.model.with_signals(counts, prior), builtin)
+            counts = replace(counts, **_total(spread(partial(_recount_signals, scores), work)))
+        model = scores.model.with_content(counts, prior).with_signals(counts, prior)
+        scores = Scores(model, builtin)
+    return scores, counts
