@@ -33,7 +33,7 @@ genomes = cache(read_genomes)
 @cache
 def finder_without(folder: Path, name: str) -> Finder:
     others = [genome for other, genome in genomes(folder).items() if other != name]
-    return Finder(make_models(others), None, allow_cuts=True, map=map)
+    return Finder(make_models(others), None, allow_cuts=True, spread=map)
 
 
 def sequences(genome: Genome) -> dict[str, bytes]:

@@ -25,6 +25,7 @@ from profhmm.genes.table import GeneTable
 log = logging.getLogger("profhmm")
 
 MAX_GENOME_BASES = 32_000_000  # twice the largest prokaryotic genomes known
+_MAX_META_THREADS = 8  # more would only wait for the interpreter, holding blocks in memory
 
 
 def _with_progress(parts: Iterator[Part], progress: Progress) -> Iterator[Contigs]:
@@ -43,6 +44,10 @@ def _with_model(
     return carry_out((finder.with_model(contigs, scores) for contigs in blocks), cpu)
 
 
+def _each_alone(blocks: Iterator[Contigs], finder: Finder, cpu: int) -> Iterator[GeneTable]:
+    return carry_out(map(finder.each_alone, blocks), min(cpu, _MAX_META_THREADS))
+
+
 def _with_training(
     source: str, blocks: Iterator[Contigs], finder: Finder, cpu: int
 ) -> tuple[Iterator[GeneTable], GeneModel | None]:
@@ -56,7 +61,7 @@ def _with_training(
                 "own, as with --meta",
                 source,
             )
-            return carry_out(map(finder.each_alone, chain(held, blocks)), cpu), None
+            return _each_alone(chain(held, blocks), finder, cpu), None
     table, model = finder.as_one_genome(Contigs.join(source, held))
     return iter([table]), model
 
@@ -112,7 +117,7 @@ def find_genes(
         if used is not None:
             tables = _with_model(blocks, finder, used, threads)
         elif meta:
-            tables = carry_out(map(finder.each_alone, blocks), threads)
+            tables = _each_alone(blocks, finder, threads)
         else:
             tables, used = _with_training(source, blocks, finder, threads)
         if model_out:
@@ -126,6 +131,6 @@ def find_genes(
             writer.write(table)
             if keep:
                 kept.append(table)
-        writer.write_header()
+        writer.ensure_header()
     summary.report(source, expects_prokaryote=model is None)
     return Annotation(kept, used)

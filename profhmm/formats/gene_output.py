@@ -2,7 +2,7 @@
 
 from typing import TextIO
 
-from profhmm.formats.genbank import write_genbank
+from profhmm.formats.genbank_writer import write_genbank
 from profhmm.formats.gene_fasta import coding_text, protein_text
 from profhmm.formats.gene_text import Columns
 from profhmm.formats.gff_writer import GFF3_HEADER, gff3_text, gtf_text
@@ -12,21 +12,24 @@ FORMATS = ("gff", "gtf", "gbk")
 
 
 class GeneWriter:
-    """Any of the handles may be None."""
+    """Writes the genes in one of FORMATS, and the two FASTA files. Any handle may be None."""
 
     def __init__(
         self, kind: str, genes: TextIO | None, proteins: TextIO | None, nucleotides: TextIO | None
     ) -> None:
         self._genbank = genes if kind == "gbk" else None
-        texts = [(proteins, protein_text), (nucleotides, coding_text)]
-        if kind != "gbk":
-            texts.insert(0, (genes, gff3_text if kind == "gff" else gtf_text))
+        self._gff3 = genes if kind == "gff" else None
+        self._has_header = False
+        texts = [
+            (self._gff3, gff3_text),
+            (genes if kind == "gtf" else None, gtf_text),
+            (proteins, protein_text),
+            (nucleotides, coding_text),
+        ]
         self._texts = [(out.buffer, make_text) for out, make_text in texts if out]
-        # Bad input mostly shows before the first table, and then a pipe must not get the header.
-        self._lacks_header = genes if kind == "gff" else None
 
     def write(self, table: GeneTable) -> None:
-        self.write_header()
+        self.ensure_header()
         if self._genbank:
             for contig in table.as_objects():
                 write_genbank(self._genbank, contig)
@@ -35,8 +38,8 @@ class GeneWriter:
         for out, make_text in self._texts:
             out.write(make_text(columns).data)
 
-    def write_header(self) -> None:
-        """Unless it has been written."""
-        if self._lacks_header:
-            self._lacks_header.buffer.write(GFF3_HEADER)
-            self._lacks_header = None
+    def ensure_header(self) -> None:
+        """It waits for the first table, so that most bad input leaves nothing in a pipe."""
+        if self._gff3 and not self._has_header:
+            self._gff3.buffer.write(GFF3_HEADER)
+            self._has_header = True

@@ -2,12 +2,14 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from urllib.parse import unquote
 
 from profhmm.core.errors import InputError
 from profhmm.formats.files import InputFile
 from profhmm.genes.results import Exon, Transcript
 
+_STRANDS = {"+": 1, "-": -1}
 _TRANSCRIPT_KEYS = [
     re.compile(pattern)
     for pattern in (
@@ -30,18 +32,16 @@ def _joined(spans: list[tuple[int, int]]) -> tuple[Exon, ...]:
     return tuple(exons)
 
 
+def _lines(file: InputFile) -> Iterator[str]:
+    for chunk in file.chunks():
+        yield from chunk.removesuffix(b"\n").decode(errors="replace").split("\n")
+
+
 def read_transcripts(file: InputFile) -> list[Transcript]:
     """The coding sequences of a GFF3 or GTF file."""
     spans: dict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
     strands: dict[tuple[str, str], set[str]] = defaultdict(set)
-    lines = (
-        line
-        for chunk in file.chunks()
-        for line in chunk.decode(errors="replace").split("\n")[
-            : -1 if chunk.endswith(b"\n") else None
-        ]
-    )
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(_lines(file), 1):
         if line.startswith(("##FASTA", ">")):
             break
         if not line.strip() or line.lstrip().startswith(("#", "track ", "browser ")):
@@ -59,9 +59,8 @@ def read_transcripts(file: InputFile) -> list[Transcript]:
                 key = unquote(seqid), unquote(name.strip())
                 spans[key].append((int(start), int(end)))
                 strands[key].add(strand)
-    return [
-        Transcript(
-            name, contig, {"+": 1, "-": -1}.get("".join(strands[contig, name]), 0), _joined(pieces)
-        )
-        for (contig, name), pieces in spans.items()
-    ]
+    transcripts = []
+    for (contig, name), pieces in spans.items():
+        sign = _STRANDS.get("".join(strands[contig, name]), 0)
+        transcripts.append(Transcript(name, contig, sign, _joined(pieces)))
+    return transcripts

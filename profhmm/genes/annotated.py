@@ -41,10 +41,8 @@ def _fault(gene: Gene, start_codons: tuple[str, ...]) -> str | None:
         if intron.size < MIN_INTRON:
             return f"an intron under {MIN_INTRON} bases"
         ends = intron[[0, 1, -2, -1]]
-        if DNA.decode(ends if gene.strand > 0 else reverse_complement(ends)) not in (
-            "GTAG",
-            "GCAG",
-        ):
+        splice_sites = DNA.decode(ends if gene.strand > 0 else reverse_complement(ends))
+        if splice_sites not in ("GTAG", "GCAG"):
             return "an intron that is not GT-AG or GC-AG"
     return None
 

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 from profhmm.core.threads import ordered_map
@@ -11,7 +12,6 @@ from profhmm.genes.table import GeneTable
 
 # `map` itself inside a job, which has one thread, and otherwise `on_threads`.
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
-_THREADS_PER_BLOCK = 8  # that the jobs of one block keep busy
 
 
 def on_threads(cpu: int) -> Map:
@@ -27,9 +27,12 @@ class Plan(NamedTuple):
 
 def carry_out(plans: Iterable[Plan], cpu: int) -> Iterator[GeneTable]:
     """The threads work on the next block while the caller writes one and reads another."""
-    ahead = 0 if cpu == 1 else -(-cpu // _THREADS_PER_BLOCK)
     pool = ThreadPoolExecutor(cpu)
     begun: deque[tuple[Plan, list[Future[Any]]]] = deque()
+
+    def is_enough_queued() -> bool:
+        later = sum(max(len(futures), 1) for _, futures in islice(begun, 1, None))
+        return bool(begun) and later >= (0 if cpu == 1 else 2 * cpu)
 
     def finish_oldest() -> GeneTable:
         plan, futures = begun.popleft()
@@ -39,7 +42,7 @@ def carry_out(plans: Iterable[Plan], cpu: int) -> Iterator[GeneTable]:
     try:
         for plan in plans:
             begun.append((plan, [pool.submit(job) for job in plan.jobs]))
-            if len(begun) > ahead:
+            while is_enough_queued():
                 yield finish_oldest()
         while begun:
             yield finish_oldest()

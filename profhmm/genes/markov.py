@@ -21,9 +21,26 @@ def pooled(counts: np.ndarray, order: int) -> np.ndarray:
     return counts.reshape(*counts.shape[:-2], -1, 4**order, counts.shape[-1]).sum(axis=-3)
 
 
-def widened(table: np.ndarray, order: int) -> np.ndarray:
-    """The same model, written with longer contexts."""
-    return np.tile(table, (4**order // table.shape[-2], 1))
+@kernel
+def _correct(
+    counts: np.ndarray,
+    visits: np.ndarray,
+    pseudocount: float,
+    short_contexts: int,
+    table: np.ndarray,
+) -> None:
+    """Scale table[position, context, symbol], pooling the contexts that end alike."""
+    positions, contexts, symbols = counts.shape
+    for position in range(positions):
+        for short in range(short_contexts):
+            for symbol in range(symbols):
+                observed = expected = 0.0
+                for context in range(short, contexts, short_contexts):
+                    observed += counts[position, context, symbol]
+                    expected += visits[position, context] * table[position, context, symbol]
+                ratio = (observed + pseudocount) / (expected + pseudocount)
+                for context in range(short, contexts, short_contexts):
+                    table[position, context, symbol] *= ratio
 
 
 def interpolated(
@@ -35,13 +52,14 @@ def interpolated(
     rare context keeps what the shorter ones say.
     """
     full_order = (counts.shape[-2].bit_length() - 1) // 2
-    visits = counts.sum(axis=-1, keepdims=True)
-    table = np.broadcast_to(prior, counts.shape)
+    table = np.full(counts.shape, prior, float)
+    by_position = np.ascontiguousarray(counts, float).reshape(-1, *counts.shape[-2:])
+    visits = by_position.sum(axis=-1)
     for order in range(1 + (full_order if max_order is None else max_order)):
-        ratio = (pooled(counts, order) + pseudocount) / (
-            pooled(visits * table, order) + pseudocount
+        _correct(
+            by_position, visits, float(pseudocount), 4**order, table.reshape(by_position.shape)
         )
-        table = normalised(table * widened(ratio, full_order))
+        table = normalised(table)
     return table
 
 
@@ -52,7 +70,7 @@ def with_prior(counts: np.ndarray, prior: np.ndarray, strength: float) -> np.nda
 
 def codon_chain(chain: np.ndarray) -> np.ndarray:
     """[..., triplet, next triplet] of a chain of single bases whose order is at most 3."""
-    step = widened(chain, 3)
+    step = np.tile(chain, (64 // chain.shape[-2], 1))  # the same model with contexts of three bases
     hexamers = np.arange(4096)
     flat = step.reshape(*step.shape[:-2], 256)
     product = flat[..., hexamers >> 4] * flat[..., hexamers >> 2 & 255] * flat[..., hexamers & 255]

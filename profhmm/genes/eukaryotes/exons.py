@@ -55,9 +55,9 @@ class Exons(NamedTuple):
 
     @property
     def key(self) -> np.ndarray:
-        return (
-            ((self.begin << 28 | self.end) * 3 + self.frame) * 25 + 5 * self.opening + self.closing
-        )
+        """A number that only equal exons share."""
+        place = (self.begin << 28 | self.end) * 3 + self.frame
+        return place * 25 + 5 * self.opening + self.closing
 
 
 @kernel
@@ -146,21 +146,20 @@ def _close(
         passed = before(content, begin, frame)
         for donor in range(ranges[0, index], ranges[0, index] + min(ranges[1, index], most)):
             score = openings.scores[index] + (closings.donor_sums[donor] - passed) / 2
-            out.begin[count], out.end[count], out.closing[count] = (
-                begin,
-                donors.places[donor],
-                DONOR,
-            )
+            out.begin[count], out.end[count] = begin, donors.places[donor]
+            out.closing[count] = DONOR
             count += score + donors.scores[donor] >= floors[0]
     for closing in (STOP, CUT):
         for index, begin in enumerate(openings.places):
             stop, last = ranges[2, index], ranges[3, index]
-            is_cut = closings.allow_cuts and begin + MIN_EXON <= last <= stop
-            if stop < last if closing == STOP else is_cut:
+            if closing == STOP:
+                end, floor, is_possible = stop + 3, floors[1], stop < last
+            else:
+                end, floor = last, floors[0]
+                is_possible = closings.allow_cuts and begin + MIN_EXON <= last <= stop
+            if is_possible:
                 inside = before(content, min(stop, last), frame) - before(content, begin, frame)
-                end = stop + 3 if closing == STOP else last
                 out.begin[count], out.end[count], out.closing[count] = begin, end, closing
-                floor = floors[1] if closing == STOP else floors[0]
                 count += openings.scores[index] + inside / 2 + _PLAIN_END >= floor
     return count
 
@@ -185,7 +184,8 @@ def _without_gaps(strands: Strands, exons: Exons) -> Exons:
 
 def candidate_exons(strands: Strands, scores: Scores, content: Content, allow_cuts: bool) -> Exons:
     """The exons without an inner stop or a gap that their sites and content do not rule out."""
-    triplets, (firsts, lasts) = strands.triplets, strands.segments.T.copy()
+    triplets = strands.triplets
+    firsts, lasts = strands.segments.T.copy()
     acceptors, donors = _sites(triplets, scores, ACCEPTOR), _sites(triplets, scores, DONOR)
     parts = []
     for frame in range(3):

@@ -59,10 +59,8 @@ def annotated_exons(genes: list[Gene], shifts: np.ndarray, size: int) -> Exons:
             begin, end = exon.start - 1 - shift, exon.end - shift
             if gene.strand < 0:
                 begin, end = size - end, size - begin
-            opening, closing = (
-                ACCEPTOR if number > 1 else START,
-                DONOR if number < len(exons) else STOP,
-            )
+            opening = ACCEPTOR if number > 1 else START
+            closing = DONOR if number < len(exons) else STOP
             rows.append((begin, end, (begin + phase) % 3, opening, closing))
     columns = np.array(rows, np.int64).T.copy()
     return Exons(*columns[:2], *columns[2:].astype(np.int8))

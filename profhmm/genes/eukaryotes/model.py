@@ -75,14 +75,27 @@ SHAPES = {
 _PLAIN_PARTS = [
     *SITE_NAMES,
     *(f"{kind} length" for kind in EXON_KINDS),
-    *("branch point", "coding", "transitions", "intron content", "intron length", "gene entry"),
+    "branch point",
+    "coding",
+    "transitions",
+    "intron content",
+    "intron length",
+    "gene entry",
 ]
 _EXTRA_PARTS = [
     *(name for name in SIGNALS if name not in SITE_NAMES),
     *(f"{name} squared" for name in SITE_NAMES),
     *(f"{kind} {part}" for kind in EXON_KINDS for part in ("exon", "log length", "density")),
-    *("coding bases", "exon as intron", "later ATG", "ATG distance", "GC donor"),
-    *("short intron", "long intron", "long intron content", "intron bases", "intron log length"),
+    "coding bases",
+    "exon as intron",
+    "later ATG",
+    "ATG distance",
+    "GC donor",
+    "short intron",
+    "long intron",
+    "long intron content",
+    "intron bases",
+    "intron log length",
 ]
 # Annotated genes are whole and seldom masked, so these two start from set values.
 _FIXED_PARTS = {"cut": -7.0, "masked bases": -0.14}

@@ -52,9 +52,10 @@ def transitions(exons: Exons) -> np.ndarray:
 def branch_odds(triplets: np.ndarray, acceptors: np.ndarray, scores: Scores) -> np.ndarray:
     """[acceptor, shift of the branch point or none]"""
     log_odds = BRANCH_POINT.scores(triplets, acceptors, scores.signals["branch point"])
-    return np.exp(np.pad(log_odds, [(0, 0), (0, 1)])) * scores.tables["branch shifts"].astype(
-        np.float32
-    )
+    shifts = scores.tables["branch shifts"].astype(np.float32)
+    odds = np.ones((acceptors.size, shifts.size), np.float32)
+    odds[:, :-1] = np.exp(log_odds)
+    return odds * shifts
 
 
 def _site_parts(strands: Strands, exons: Exons, scores: Scores) -> Iterator[Part]:

@@ -48,8 +48,5 @@ class Scores:
     def intron_lengths(self) -> np.ndarray:
         """[length], up to LONG_INTRON, which is the first of the geometric tail."""
         mean = 1 / self.tables["long intron ends"][0]
-        return np.log(
-            np.maximum(
-                length_probabilities(INTRON_EDGES, self.tables["intron lengths"], mean), 1e-30
-            )
-        )
+        probabilities = length_probabilities(INTRON_EDGES, self.tables["intron lengths"], mean)
+        return np.log(np.maximum(probabilities, 1e-30))

@@ -76,7 +76,8 @@ def _minimise(
     scales: np.ndarray,
 ) -> np.ndarray:
     """BFGS, from a diagonal guess at the inverse Hessian."""
-    inverse, (value, gradient) = np.diag(scales), function(point)
+    inverse = np.diag(scales)
+    value, gradient = function(point)
     for _ in range(_MAX_STEPS):
         step = -inverse @ gradient
         if -step @ gradient < _TOLERANCE:
@@ -84,7 +85,8 @@ def _minimise(
         while (trial := function(point + step))[0] > value + 1e-4 * step @ gradient + 1e-6:
             step /= 3
         change = trial[1] - gradient
-        point, (value, gradient) = point + step, trial
+        point = point + step
+        value, gradient = trial
         if (curvature := step @ change) > 0:
             turn = np.eye(point.size) - np.outer(step, change) / curvature
             inverse = turn @ inverse @ turn.T + np.outer(step, step) / curvature
@@ -99,5 +101,6 @@ def fit_weights(examples: list[Example], cpu: int | None) -> dict[str, float]:
         pull = _STIFFNESS * (weights - start)
         return sum(values) + pull @ (weights - start) / 2, sum(gradients) + pull
 
-    scales = 1 / (_STIFFNESS + 0.05 * np.sum([example.curvatures for example in examples], axis=0))
+    curvatures = np.sum([example.curvatures for example in examples], axis=0)
+    scales = 1 / (_STIFFNESS + 0.05 * curvatures)
     return dict(zip(_NAMES, _minimise(loss, start, scales).tolist(), strict=True))

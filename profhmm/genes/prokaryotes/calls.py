@@ -40,9 +40,9 @@ def _describe(
         gene.start_type = triplets[candidate.begin] if candidate.has_start else EDGE
         gene.gene_class = typical_shares[index] < 0.5
         # The HMM knows no pseudogenes, RNA genes or repeats, so it is too sure of its genes.
-        bounded = min(max(stop_posteriors[candidate.frame], 1e-9), 1 - 1e-9)
+        bounded = min(max(stop_posteriors[candidate.stop_number], 1e-9), 1 - 1e-9)
         gene.posterior = 1 / (1 + (1 / bounded - 1) ** _CALIBRATION)
-        gene.start_posterior = posteriors[index] / stop_posteriors[candidate.frame]
+        gene.start_posterior = posteriors[index] / stop_posteriors[candidate.stop_number]
         gene.first_exon, gene.exon_count = count, 1
         exon.start, exon.end, exon.posterior = gene.start, gene.end, gene.posterior
         count += 1
@@ -57,7 +57,7 @@ def best_genes(parse: Parse, is_wanted: np.ndarray) -> Calls:
         parse.genes,
         best,
         parse.posteriors,
-        np.bincount(parse.genes["frame"], parse.posteriors).astype(float, copy=False),
+        np.bincount(parse.genes["stop_number"], parse.posteriors).astype(float, copy=False),
         parse.class_shares[TYPICAL],
         strands.triplets,
         strands.windows,

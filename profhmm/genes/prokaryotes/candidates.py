@@ -30,7 +30,7 @@ CANDIDATE = np.dtype(
         ("left", np.int32),  # on the forward half; a cut gene reaches the end of its window
         ("right", np.int32),
         ("window", np.int32),
-        ("frame", np.int32),  # a number that only the candidates with this stop have
+        ("stop_number", np.int32),  # only the candidates with this stop share it
         ("is_reverse", np.bool_),
         ("has_start", np.bool_),
         ("has_stop", np.bool_),
@@ -137,7 +137,7 @@ def _scan(
                     count += score >= floor
                 count = _keep_best_starts(found, orf_first, count, best - margin)
                 for gene in found[orf_first:count]:
-                    gene.frame = orf_first
+                    gene.stop_number = orf_first
                     _place(gene, segments, cores, segment, triplets.size)
     return count
 

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from functools import partial
+from itertools import zip_longest
 from operator import call
 from typing import Any, NamedTuple
 
@@ -55,7 +56,7 @@ class Finder(NamedTuple):
     builtin: BuiltinModels
     code: int | None  # None to tell code 11 from code 4
     allow_cuts: bool
-    map: Map
+    spread: Map
 
     def _batch(self, contigs: Contigs, code: int, windows: np.ndarray) -> Batch:
         return Batch(Strands(contigs, windows, genetic_code(code)), self.allow_cuts)
@@ -63,13 +64,13 @@ class Finder(NamedTuple):
     def trained(self, contigs: Contigs, prior: ProkaryoteModel, **options: Any) -> ProkaryoteModel:
         """The model that `train` makes of all the contigs."""
         parts = self._batches(contigs, np.arange(len(contigs)), prior.genetic_code)
-        return train(parts, Scores(prior, self.builtin), self.map, **options)[0].model
+        return train(parts, Scores(prior, self.builtin), self.spread, **options)[0].model
 
     def as_one_genome(self, contigs: Contigs) -> tuple[GeneTable, ProkaryoteModel | None]:
         """Train on the contigs and annotate them. Those of other organisms go on their own."""
         native, code = origin.main_genome(self.builtin, contigs, self.code)
         foreign = np.delete(np.arange(len(contigs)), native)
-        results = list(self.map(call, self._jobs(contigs, foreign)))
+        results = list(self.spread(call, self._jobs(contigs, foreign)))
         if not native.size:
             return _table(contigs, results), None
         found, model = self._self_trained(contigs, native, code)
@@ -103,22 +104,26 @@ class Finder(NamedTuple):
     def _jobs(self, contigs: Contigs, chosen: np.ndarray) -> list[Callable[[], list[_Found]]]:
         """A long contig trains its own model; a short one takes the built-in model of its GC.
 
-        The largest jobs come first, so that the threads end together.
+        The largest jobs come first, so that the threads end together. The two kinds take turns,
+        since training needs the GIL most.
         """
-        sizes, serial = contigs.plain_bases, self._replace(map=map)
+        sizes, serial = contigs.plain_bases, self._replace(spread=map)
         is_long = sizes[chosen] >= _MIN_BASES_ALONE
         long, short = chosen[is_long], chosen[~is_long]
-        jobs: list[Callable[[], list[_Found]]] = []
-        for one in long[np.argsort(-sizes[long]), None]:
-            jobs.append(partial(serial._trained_alone, contigs, one))
+        training = [
+            partial(serial._trained_alone, contigs, one)
+            for one in long[np.argsort(-sizes[long]), None]
+        ]
         levels = gc_level(contigs.gc[short])
-        for level in np.argsort(-np.bincount(levels, sizes[short])).tolist():
-            if (alike := short[levels == level]).size:
-                jobs.append(partial(serial._by_builtin, contigs, alike, level))
-        return jobs
+        by_level = [
+            partial(serial._by_builtin, contigs, short[levels == level], level)
+            for level in np.argsort(-np.bincount(levels, sizes[short])).tolist()
+            if level in levels
+        ]
+        return [job for pair in zip_longest(training, by_level) for job in pair if job]
 
     def _batches(self, contigs: Contigs, chosen: np.ndarray, code: int) -> list[Batch]:
-        return list(self.map(partial(self._batch, contigs, code), _windows(contigs, chosen)))
+        return list(self.spread(partial(self._batch, contigs, code), _windows(contigs, chosen)))
 
     def _trained_alone(self, contigs: Contigs, one: np.ndarray) -> list[_Found]:
         code = self.code or origin.detected_code(self.builtin, contigs, one)
@@ -148,7 +153,9 @@ class Finder(NamedTuple):
         parts = self._batches(contigs, chosen, code)
         scores = builtin_scores(self.builtin, int(gc_level(contigs.pooled_gc(chosen))), code)
         if contigs.plain_bases[chosen].sum() >= MIN_TRAINING_BASES:
-            scores = train(parts, scores, self.map)[0]
+            scores = train(parts, scores, self.spread)[0]
         everything = np.ones(len(contigs), np.bool_)
-        calls = self.map(lambda part: best_genes(parse_plausible(part, scores), everything), parts)
+        calls = self.spread(
+            lambda part: best_genes(parse_plausible(part, scores), everything), parts
+        )
         return _Found(chosen, code, list(calls)), scores.model
