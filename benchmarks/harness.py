@@ -1,46 +1,71 @@
-"""What every benchmark shares. A topic is a module here with a function `run(bench)`."""
+"""What every benchmark shares. A topic is a module with a function `run(bench)`."""
 
+import json
 import os
+import pickle
+import re
 import shutil
 import subprocess
 import sys
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from xopen import xopen
 
-# Peak memory is inherited across exec, so a small process of its own starts the command.
-_MEASURE = """
-import os, sys, time
-start = time.perf_counter()
-_, status, usage = os.wait4(os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ), 0)
-open(sys.argv[1], "w").write(f"{time.perf_counter() - start} {usage.ru_maxrss / 1024}")
-sys.exit(os.waitstatus_to_exitcode(status))
-"""
+_FOLDER = Path(__file__).parent
+_ENOUGH_SECONDS = 12  # a measurement that has taken so long is not repeated
+HEADER = (
+    "| work | profhmm, s | gain | MB | fastest peer | its s | its MB | ratio |\n"
+    "| --- | --- | --- | --- | --- | --- | --- | --- |"
+)
 
 
 class Timing(NamedTuple):
     seconds: float
-    megabytes: float | None = None  # peak resident memory, of whole processes only
+    megabytes: float  # the peak of the largest process
 
-    def __str__(self) -> str:
-        return f"{self.seconds:.3g} s" + (f", {self.megabytes:.0f} MB" if self.megabytes else "")
+
+Contestant = Callable[[int], Timing]  # given the number of cores
+Timings = dict[int, Timing]  # by the number of cores
+
+
+class OneThread:
+    """A peer that has no use for more cores, and is timed once."""
+
+    def __init__(self, measure: Callable[[], Timing]) -> None:
+        self.measure = measure
+
+    def __call__(self, cores: int) -> Timing:
+        return self.measure()
+
+
+def _row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def _seconds(timings: Timings) -> str:
+    return " / ".join(f"{timing.seconds:.3g}" for timing in timings.values())
+
+
+def _peak(timings: Timings) -> str:
+    return f"{max(timing.megabytes for timing in timings.values()):.0f}"
 
 
 @dataclass
 class Bench:
     corpus: Path
     scratch: Path
-    scale: int = 1  # 10 asks for ten times the usual size
-    repeats: int = 3
-    only: str = ""  # run the rows whose name holds this text
-    slow_peers: bool = True  # without them, the search rows at ten times the size take minutes
+    scale: int  # 10 asks for ten times the usual size
+    repeats: int
+    only: str
+    cores: Sequence[int]
+    peer_cores: Sequence[int]
 
     def wants(self, work: str) -> bool:
-        return self.only in work
+        return bool(re.search(self.only, work))
 
     def unpacked(self, name: str) -> Path:
         """A corpus file as plain text."""
@@ -50,46 +75,85 @@ class Bench:
                 shutil.copyfileobj(packed, out)
         return plain
 
-    def _fastest(self, measure: Callable[[], Timing]) -> Timing:
-        timings = [measure()]
-        while len(timings) < self.repeats and sum(t.seconds for t in timings) < 10:
-            timings.append(measure())
-        return min(timings)
+    @property
+    def stdout(self) -> Path:
+        """What the last command printed."""
+        return self.scratch / "stdout"
+
+    def _measure(self, given: Iterable[object], *arguments: str, call: bytes = b"") -> Timing:
+        for path in given:  # both sides read from the page cache
+            if isinstance(path, Path) and path.is_file():
+                subprocess.run(["cat", path], stdout=subprocess.DEVNULL, check=True)
+        for _ in range(2):  # again if the first run had to compile
+            done = subprocess.run(
+                [sys.executable, "-m", "benchmarks.measure", *arguments],
+                input=call,
+                capture_output=True,
+                env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+            )
+            if done.returncode:
+                raise RuntimeError(done.stderr.decode())
+            if b"compiling kernels" not in done.stderr:
+                break
+        return Timing(*map(float, done.stdout.split()[-2:]))
 
     def command(self, *arguments: object) -> Timing:
-        """A whole process, best of a few. Its standard output is left in scratch/stdout."""
-        figures = self.scratch / "timing"
-
-        def measure() -> Timing:
-            with (self.scratch / "stdout").open("wb") as out:
-                subprocess.run(
-                    [sys.executable, "-S", "-c", _MEASURE, figures, *map(str, arguments)],
-                    stdout=out,
-                    env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-                    check=True,
-                )
-            return Timing(*map(float, figures.read_text().split()))
-
-        return self._fastest(measure)
+        """One whole process."""
+        return self._measure(arguments, str(self.stdout), *map(str, arguments))
 
     def profhmm(self, *arguments: object) -> Timing:
         return self.command(sys.executable, "-m", "profhmm", *arguments)
 
-    def call(self, function: Callable[[], object]) -> Timing:
-        """A call in this process, best of a few."""
+    def script(
+        self, function: Callable[..., object], *arguments: object, **options: object
+    ) -> Timing:
+        """A function of `peers` as a whole process."""
+        call = json.dumps([function.__name__, arguments, options], default=str)
+        return self._measure(
+            arguments, str(self.stdout), sys.executable, "-m", "benchmarks.peers", call
+        )
 
-        def measure() -> Timing:
-            start = time.perf_counter()
-            function()
-            return Timing(time.perf_counter() - start)
+    def call(
+        self, function: Callable[..., object], *arguments: object, **options: object
+    ) -> Timing:
+        """A library call, without the start of Python or the imports."""
+        return self._measure(arguments, call=pickle.dumps(partial(function, *arguments, **options)))
 
-        return self._fastest(measure)
+    def best(self, contestant: Contestant, cores: Sequence[int]) -> Timings:
+        """The numbers of cores take turns, so that they meet the same noise."""
+        if isinstance(contestant, OneThread):
+            return dict.fromkeys(cores, self.best(contestant.__call__, [1])[1])
+        rounds: list[Timings] = []
+        spent = 0.0
+        while len(rounds) < self.repeats and spent < _ENOUGH_SECONDS * len(cores):
+            rounds.append({count: contestant(count) for count in cores})
+            spent += sum(timing.seconds for timing in rounds[-1].values())
+        return {count: min(timings[count] for timings in rounds) for count in cores}
 
-    def compare(self, work: str, ours: Timing, peer: str, theirs: Timing) -> None:
-        """Print one row of the speed table."""
-        ratio = theirs.seconds / ours.seconds
-        print(f"| {work} | {ours} | {peer} | {theirs} | {ratio:.1f}x |", flush=True)
+    def race(self, work: str, ours: Contestant, peers: Mapping[str, Contestant]) -> None:
+        """Time all on each number of cores, and print the row."""
+        if self.wants(work):
+            own = self.best(ours, self.cores)
+            entered = peers if self.peer_cores else {}
+            self.show(work, own, {n: self.best(c, self.peer_cores) for n, c in entered.items()})
+
+    def show(self, work: str, ours: Timings, peers: Mapping[str, Timings]) -> None:
+        """The peer's time is that of whichever is fastest on that number of cores."""
+        first, *_, last = *ours.values(), *ours.values()
+        gain = f"{first.seconds / last.seconds:.2f}" if len(ours) > 1 else ""
+        if not peers:
+            return _row(work, _seconds(ours), gain, _peak(ours), "", "", "", "")
+        winners = {
+            count: min(peers, key=lambda name, count=count: peers[name][count])
+            for count in next(iter(peers.values()))
+        }
+        theirs = {count: peers[name][count] for count, name in winners.items()}
+        ratios = " / ".join(f"{theirs[n].seconds / ours[n].seconds:.1f}x" for n in theirs)
+        names = " / ".join(dict.fromkeys(winners.values()))
+        _row(
+            work, _seconds(ours), gain, _peak(ours), names, _seconds(theirs), _peak(theirs), ratios
+        )
 
     def figure(self, work: str, ours: object, peer: str = "", theirs: object = "") -> None:
         """Print a row that is not a ratio of times."""
-        print(f"| {work} | {ours} | {peer} | {theirs} | |", flush=True)
+        _row(work, ours, "", "", peer, theirs, "", "")

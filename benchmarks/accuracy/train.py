@@ -1,8 +1,6 @@
 """`profhmm train` on the balifam families, beside Clustal Omega and hmmalign + hmmbuild."""
 
 import runpy
-from dataclasses import replace
-from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -11,8 +9,7 @@ from Bio import SeqIO
 from Bio.SeqRecord import SeqRecord
 
 import profhmm
-from benchmarks.align import emitted
-from benchmarks.harness import Bench, Timing
+from benchmarks.harness import Bench
 
 _DECOYS = 1000
 _UNFILTERED = "--max", "-E", 1
@@ -38,18 +35,13 @@ def _families(bench: Bench) -> list[tuple[Path, Path]]:
 
 def _from_nothing(bench: Bench, work: str) -> None:
     sum_of_pairs = runpy.run_path(bench.corpus.parent / "tools/score_alignment.py")["sum_of_pairs"]
-    afa, hmm, rows = bench.scratch / "family.afa", bench.scratch / "family.hmm", []
+    afa, rows = bench.scratch / "family.afa", []
     for sequences, reference in _families(bench):
-        call = bench.call(partial(profhmm.train, sequences, output=hmm, alignment=afa, cpu=1))
-        ours = bench.profhmm("train", sequences, "-o", hmm, "--alignment", afa, "--cpu", 1)
+        profhmm.train(sequences, alignment=afa)
         our_score = sum_of_pairs(afa, reference)
-        theirs = bench.command("clustalo", "--threads", 1, "--force", "-i", sequences, "-o", afa)
-        times = call.seconds, ours.seconds, theirs.seconds
-        rows.append((*times, our_score, sum_of_pairs(afa, reference)))
-    call, ours, theirs = map(Timing, np.sum(rows, axis=0)[:3])
-    bench.compare(f"{work}, commands", ours, "Clustal Omega", theirs)
-    bench.compare(f"{work}, library", call, "Clustal Omega", theirs)
-    ours, theirs = (f"{score:.3f}" for score in np.mean(rows, axis=0)[3:])
+        bench.command("clustalo", "--force", "-i", sequences, "-o", afa)
+        rows.append((our_score, sum_of_pairs(afa, reference)))
+    ours, theirs = (f"{score:.3f}" for score in np.mean(rows, axis=0))
     bench.figure(f"{work}: mean sum-of-pairs", ours, "Clustal Omega", theirs)
 
 
@@ -102,14 +94,7 @@ def _refining(bench: Bench, work: str) -> None:
 
 
 def run(bench: Bench) -> None:
-    if bench.wants(work := "train on balifam from nothing, --cpu 1"):
+    if bench.wants(work := "train on balifam from nothing"):
         _from_nothing(bench, work)
     if bench.wants(work := "train --init on balifam"):
-        _refining(replace(bench, repeats=1), work)
-    for count in (1_000 * bench.scale, 10_000 * bench.scale):
-        for cpu in (1, 2):
-            if bench.wants(work := f"train on {count:,} Pkinase sequences, --cpu {cpu}"):
-                sequences = emitted(bench, "Pkinase.sto", count)[1]
-                afa = bench.scratch / "family.afa"
-                timing = bench.profhmm("train", sequences, "--alignment", afa, "--cpu", cpu)
-                bench.figure(work, f"{timing.seconds:.3g} s, {timing.megabytes:.0f} MB")
+        _refining(bench, work)

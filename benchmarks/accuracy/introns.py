@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import profhmm
-from benchmarks.genes import reliability
+from benchmarks.accuracy.genes import reliability
 from benchmarks.harness import Bench, Timing
 from profhmm.api.genomes import genome_parts
 from profhmm.core.alphabets import DNA
@@ -61,6 +61,7 @@ class Augustus:
     def __init__(self, bench: Bench, training: Path) -> None:
         self.bench, self.species = bench, f"--species={training.stem}"
         config = bench.scratch / "augustus"
+        shutil.rmtree(config, ignore_errors=True)
         for folder in "model", "extrinsic", "parameters", "species/generic":
             shutil.copytree(AUGUSTUS / "config" / folder, config / folder, dirs_exist_ok=True)
         os.environ["AUGUSTUS_CONFIG_PATH"] = str(config)
@@ -74,7 +75,7 @@ class Augustus:
         timing = self.bench.command(
             "augustus", self.species, STOP_EXCLUDED, "--softmasking=0", fasta
         )
-        return structures(self.bench.scratch / "stdout"), timing
+        return structures(self.bench.stdout), timing
 
 
 def cross_validation(bench: Bench, loci: Path) -> None:
@@ -115,16 +116,3 @@ def run(bench: Bench) -> None:
         bench.figure(
             work, len(profhmm.find_genes(fasta, model="drosophila")), "AUGUSTUS", len(theirs)
         )
-    if bench.wants(work := "introns speed: 486 loci, whole command, one core"):
-        fasta = write_fasta(bench.scratch / "loci.fa", read_loci(loci)[0])
-        ours = bench.profhmm("genes", fasta, "--model", "drosophila", "--cpu", 1)
-        shutil.rmtree(bench.scratch / "augustus", ignore_errors=True)
-        bench.compare(work, ours, "AUGUSTUS", Augustus(bench, loci).predict(fasta)[1])
-    for cpu in 1, 2:
-        if bench.wants(
-            work := f"introns speed: a {25 * bench.scale} Mbp chromosome, {cpu} core(s)"
-        ):
-            long = (chromosome * 10)[:25_000_000] * bench.scale
-            fasta = write_fasta(bench.scratch / "long.fa", {"long": long})
-            ours = bench.profhmm("genes", fasta, "--model", "drosophila", "--cpu", cpu)
-            bench.figure(work, f"{ours.seconds:.3g} s, {ours.megabytes:.0f} MB")

@@ -1,10 +1,6 @@
-"""Prokaryotic gene finding beside Pyrodigal and Orphos. Accuracy is with the scored genome left
-out of the built-in models."""
+"""Prokaryotic gene finding beside Pyrodigal. A scored genome is left out of the built-in models."""
 
-import json
-import random
 import runpy
-import sys
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
@@ -12,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import pyrodigal
 
-import profhmm
 from benchmarks.harness import Bench
 from profhmm.core.sequences import SequenceBlock
 from profhmm.formats.files import InputFile
@@ -23,7 +18,6 @@ from profhmm.genes.jobs import carry_out
 from profhmm.genes.prokaryotes.finder import MIN_TRAINING_BASES, Finder
 from scripts.make_builtin_models import Genome, make_models, read_genomes
 
-ECOLI = "Ecoli_K12_MG1655"
 MIN_OVERLAP = 60
 Call = tuple[int, int, int]  # 0-based left end, right end, strand
 
@@ -141,56 +135,8 @@ def fragments(bench: Bench, folder: Path, size: int) -> None:
     bench.figure(f"{size} bp pieces: missed, extra", totals[0], "Pyrodigal meta", totals[1])
 
 
-def metagenome(bench: Bench, folder: Path, bases: int) -> Path:
-    """Pieces of all genomes, most of them short."""
-    texts = [text for genome in genomes(folder).values() for text in sequences(genome).values()]
-    rng, path = random.Random(0), bench.scratch / "metagenome.fna"
-    with path.open("wb") as out:
-        while out.tell() < bases:
-            text, size = (
-                rng.choices(texts, list(map(len, texts)))[0],
-                int(500 * rng.paretovariate(1.2)),
-            )
-            at = rng.randrange(len(text))
-            out.write(b">piece%d\n%b\n" % (out.tell(), text[at : at + size]))
-    return path
-
-
-def speed(bench: Bench, folder: Path) -> None:
-    files = {bench.unpacked(f"genomes/{name}.fna.gz"): g for name, g in genomes(folder).items()}
-    ecoli, peer = bench.unpacked(f"genomes/{ECOLI}.fna.gz"), [sys.executable, "-m", "pyrodigal"]
-    profhmm.find_genes(ecoli)
-    if bench.wants(work := "genes speed: 13 genomes in-process, one core"):
-        ours = bench.call(lambda: [profhmm.find_genes(file, cpu=1) for file in files])
-        script = (
-            "import json, orphos, sys, time; start = time.perf_counter()\n"
-            "for file, code in json.loads(sys.argv[1]):\n"
-            "    options = orphos.OrphosOptions(format='gff', translation_table=code)\n"
-            "    orphos.analyze_file(file, options)\n"
-            "print(time.perf_counter() - start)"
-        )
-        jobs = json.dumps([(str(file), genome.code) for file, genome in files.items()])
-        bench.command("env", "RAYON_NUM_THREADS=1", sys.executable, "-c", script, jobs)
-        theirs = ours._replace(seconds=float((bench.scratch / "stdout").read_text()))
-        bench.compare(work, ours, "Orphos", theirs)
-        bench.compare(
-            work, ours, "Pyrodigal", bench.call(lambda: list(map(pyrodigal_genes, files.values())))
-        )
-    if bench.wants(work := "genes speed: E. coli, whole command, one core"):
-        ours = bench.profhmm("genes", ecoli, "--cpu", 1)
-        bench.compare(work, ours, "pyrodigal", bench.command(*peer, "-i", ecoli))
-    for cpu in 1, 2:
-        if bench.wants(work := f"genes speed: --meta, {20 * bench.scale} Mbp, {cpu} core(s)"):
-            mixed = metagenome(bench, folder, 20_000_000 * bench.scale)
-            ours = bench.profhmm("genes", mixed, "--meta", "--cpu", cpu)
-            bench.compare(
-                work, ours, "pyrodigal", bench.command(*peer, "-i", mixed, "-p", "meta", "-j", cpu)
-            )
-
-
 def run(bench: Bench) -> None:
     folder = bench.corpus / "genomes"
-    speed(bench, folder)
     if bench.wants("genes accuracy: whole genomes"):
         whole_genomes(bench, folder)
     for size in 1000, 5000:

@@ -9,7 +9,7 @@ from pyhmmer.easel import Alphabet, MSAFile, SequenceFile
 from pyhmmer.plan7 import HMMFile
 
 import profhmm
-from benchmarks import search_inputs as make
+from benchmarks import inputs as make
 from benchmarks.harness import Bench
 
 AMINO = Alphabet.amino()

@@ -5,17 +5,8 @@ from pathlib import Path
 import numpy as np
 from Bio import SeqIO
 
+from benchmarks import inputs as make
 from benchmarks.harness import Bench
-
-FAMILIES = Path(__file__).parents[1] / "data/families"
-
-
-def emitted(bench: Bench, alignment: str, count: int) -> tuple[Path, Path]:
-    """The profile of an example alignment, and so many sequences from it."""
-    profile, sequences = bench.scratch / "family.hmm", bench.scratch / "family.fa"
-    bench.profhmm("build", FAMILIES / alignment, "-o", profile)
-    bench.command("hmmemit", "--seed", 1, "-N", count, "-o", sequences, profile)
-    return profile, sequences
 
 
 def _nodes(a2m: Path) -> np.ndarray:
@@ -31,11 +22,9 @@ def _nodes(a2m: Path) -> np.ndarray:
 def run(bench: Bench) -> None:
     count, ours, theirs = 10_000 * bench.scale, bench.scratch / "ours", bench.scratch / "theirs"
     for alignment in ("fn3.sto", "Pkinase.sto", "Aldedh.afa"):
-        if not bench.wants(work := f"align {count:,} {Path(alignment).stem} sequences, --cpu 1"):
+        if not bench.wants(work := f"align {count:,} {Path(alignment).stem} sequences"):
             continue
-        files = emitted(bench, alignment, count)
-        timing = bench.profhmm("align", "--cpu", 1, "-o", ours, *files)
-        bench.compare(work, timing, "hmmalign", bench.command("hmmalign", "-o", theirs, *files))
+        files = make.built(bench, alignment), make.emitted(bench, alignment, count)
         bench.profhmm("align", "--outformat", "a2m", "-o", ours, *files)
         bench.command("hmmalign", "--outformat", "a2m", "-o", theirs, *files)
         found, wanted = _nodes(ours), _nodes(theirs)
