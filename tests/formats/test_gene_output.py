@@ -16,8 +16,8 @@ NAMES = ["plain", 'a;b=%,"', "é|1", "x" * 2000]
 def run(request, tmp_path_factory):
     """Cut genes on both strands, circles, an empty contig, and names that need escaping."""
     folder, model = tmp_path_factory.mktemp("genes"), request.param
-    (part,) = genome_parts(DATA / ("genes/fly_loci.gb.gz" if model else "samples/lambda.fna.gz"))
-    dna = part.contigs.block.letters.tobytes().decode()
+    parts = genome_parts(DATA / ("genes/fly_loci.gb.gz" if model else "samples/lambda.fna.gz"))
+    dna = b"".join(part.contigs.block.letters.tobytes() for part in parts).decode()
     text = ">empty\n" + "".join(
         f">{NAMES[n % 4]}{n}\t{'circular=true' * (n % 3 == 0)}\n{dna[1500 * n :][:4000]}\n"
         for n in range(28)
