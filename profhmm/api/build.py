@@ -21,6 +21,7 @@ from profhmm.profile.model import Profile
 from profhmm.search.calibration import calibrate_all
 
 _COLUMNS_PER_TASK = 4096
+_LARGE_CELLS = 16 * CELLS_PER_TASK
 Job = tuple[Alignment, Alphabet]
 Built = tuple[list[Profile], bytes]  # and their text
 
@@ -54,7 +55,7 @@ def _jobs(
 
 
 def _is_large(job: Job) -> bool:
-    return job[0].rows.size > CELLS_PER_TASK
+    return job[0].rows.size > _LARGE_CELLS
 
 
 def _tasks(jobs: Iterable[Job]) -> Iterator[list[Job]]:
@@ -62,9 +63,8 @@ def _tasks(jobs: Iterable[Job]) -> Iterator[list[Job]]:
     task: list[Job] = []
     columns = cells = 0
     for alignment, alphabet in jobs:
-        if task and (
-            columns > _COLUMNS_PER_TASK or cells > CELLS_PER_TASK or alphabet is not task[0][1]
-        ):
+        is_full = columns > _COLUMNS_PER_TASK or cells > CELLS_PER_TASK
+        if task and (is_full or alphabet is not task[0][1]):
             yield task
             task, columns, cells = [], 0, 0
         task.append((alignment, alphabet))

@@ -87,7 +87,9 @@ def _nodes(profile: Profile) -> memoryview:
     lines = profile.consensus, profile.reference, profile.mask, profile.structure
     text = _NOT_A_MARK.sub(".", "".join(line or "-" * profile.length for line in lines))
     marks = np.frombuffer(text.encode(), np.uint8).reshape(len(lines), profile.length)
-    columns = np.array(() if profile.columns is None else profile.columns, np.int64)
+    columns = np.empty(0, np.int64)
+    if profile.columns is not None:
+        columns = np.array(profile.columns, np.int64).reshape(profile.length)
     out = np.empty(logs.size * _FIELD + len(logs) * 3 * _LINE_ROOM, np.uint8)
     end = _put_nodes(np.ascontiguousarray(logs), columns, marks, out)
     return out[:end].data

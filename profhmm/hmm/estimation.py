@@ -22,12 +22,11 @@ def from_paths(
         counts.start[path[:1]] += 1
         np.add.at(counts.transitions, (path[:-1], path[1:]), 1.0)
         np.add.at(counts.emissions, (path, sequence), 1.0)
-    return Parameters(
-        *(
-            normalized(seen + prior, 1 / seen.shape[-1])
-            for seen, prior in zip(counts, pseudocounts, strict=True)
-        )
+    start, transitions, emissions = (
+        normalized(seen + prior, 1 / seen.shape[-1])
+        for seen, prior in zip(counts, pseudocounts, strict=True)
     )
+    return Parameters(start, transitions, emissions)
 
 
 def _refill(old: np.ndarray, free: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -170,9 +170,11 @@ class AlignmentLayout:
 
         def matrix(at_matches: int, matched: np.ndarray, unmatched: np.ndarray) -> np.ndarray:
             out = np.empty((starts.size - 1, self.width), np.uint8)
-            form = self._slot_starts, self._trim, self._line(at_matches)
+            slots, trim, blank = self._slot_starts, self._trim, self._line(at_matches)
             for run in row_slices(out.shape, CELLS_PER_TASK):
-                _place(states, starts[run.start :], *form, matched, unmatched, out[run])
+                _place(
+                    states, starts[run.start :], slots, trim, blank, matched, unmatched, out[run]
+                )
             return out
 
         lower = self._sequences.letters[own] | _LOWER_CASE

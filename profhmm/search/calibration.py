@@ -72,8 +72,10 @@ def _random_scores(group: ProfileGroup) -> Iterator[np.ndarray]:
         all_starts = np.tile(starts, count)
         pairs = Pairs(profiles, all_starts, all_starts + length)
         if stage == 0:
-            no_bars = np.zeros(count), np.zeros(_SAMPLES)
-            segments = best_segments(group.ungapped, residues, starts, starts + length, *no_bars)
+            stops, no_bars = starts + length, np.zeros(max(count, _SAMPLES))
+            segments = best_segments(
+                group.ungapped, residues, starts, stops, no_bars[:count], no_bars[:_SAMPLES]
+            )
             nats = group.ungapped_scores(residues, pairs, segments.ravel(), everything)
         elif stage == 1:
             nats = group.viterbi_scores(residues, pairs, everything)

@@ -37,6 +37,26 @@ def test_output_is_the_same_on_any_number_of_threads(cli):
     assert one.out == two.out and one.out.count("\n//\n") == len(files)
 
 
+def test_batches_change_nothing(cli):
+    files = sorted(FAMILIES.glob("*.sto"))
+    assert cli("build", *files).out == "".join(cli("build", file).out for file in files)
+
+
+def test_threads_share_the_rows_of_a_large_alignment(cli, monkeypatch):
+    whole = cli("build", FN3, FAMILIES / "Aldedh.afa").out
+    monkeypatch.setattr("profhmm.core.alignments.CELLS_PER_TASK", 3000)
+    monkeypatch.setattr("profhmm.api.build._LARGE_CELLS", 3000)
+    for cpu in (1, 3):
+        assert cli("build", FN3, FAMILIES / "Aldedh.afa", "--cpu", cpu).out == whole
+
+
+def test_an_illegal_letter_is_found_in_a_late_run_of_rows(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("profhmm.core.alignments.CELLS_PER_TASK", 1000)
+    row = "ACGT-" * 40
+    (tmp_path / "in.fa").write_text(f">ok\n{row}\n" * 50 + f">bad\n{row[:99]}E{row[100:]}\n")
+    assert "record bad: 'E' in column 100" in cli("build", "--dna", tmp_path / "in.fa").err
+
+
 def test_a_given_alignment_is_left_as_it_was():
     (alignment,) = alignments_of(FAMILIES / "globins4.sto")
     before = alignment.rows.copy()

@@ -1,6 +1,8 @@
 import gzip
 import io
+import re
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +16,11 @@ from profhmm import InputError
 from profhmm.formats.alignments import (
     INPUT_FORMATS,
     OUTPUT_FORMATS,
+    fasta,
     read_alignments,
+    stockholm,
     write_alignment,
+    writers,
 )
 from profhmm.formats.files import InputFile
 
@@ -108,6 +113,19 @@ def test_lines_are_counted_across_chunks(read):
         read("#1\n" + f">row\n{'MKV' * 40}\n" * 50_000 + ">last\n!")
 
 
+def contents(alignments):
+    return [vars(one) | {"rows": one.rows.tolist(), "source": ""} for one in alignments]
+
+
+@pytest.mark.parametrize("cpu", [1, 3])
+def test_chunks_change_nothing(read, cpu):
+    text = CLEAN["a3m"].encode() + b">four of five\nMKVLAaaGIEW\n\0>102\nWW\n>b\nWaW\n"
+    chunks = re.split(rb"(?<=\n)(?=>)", text)
+    assert contents(fasta.parse("in.txt", chunks, "fasta", cpu)) == contents(read(text))
+    text = CLEAN["stockholm"].replace("//", "#=GS two DE second\n//").encode() * 2
+    assert contents(stockholm.parse("in.txt", text.splitlines(True))) == contents(read(text))
+
+
 def test_stockholm_annotation_survives_writing(read):
     text = (
         b"# STOCKHOLM 1.0\n#=GF ID fam\n#=GF AC PF1.2\n#=GF DE caf\xe9\n#=GF DE more\n"
@@ -135,6 +153,15 @@ def test_written_files_are_read_back_and_by_easel(read, format):
 
 
 @pytest.mark.parametrize("format", OUTPUT_FORMATS)
+def test_writing_in_runs_changes_nothing(read, format, monkeypatch):
+    (alignment,) = read(CLEAN["a3m"].replace(">two", ">tw\u00f6 second"))
+    write_alignment(whole := io.BytesIO(), alignment, format)
+    monkeypatch.setattr(writers, "row_slices", partial(writers.row_slices, cells=1))
+    write_alignment(in_runs := io.BytesIO(), alignment, format, cpu=2)
+    assert in_runs.getvalue() == whole.getvalue()
+
+
+@pytest.mark.parametrize("format", OUTPUT_FORMATS)
 def test_rows_of_the_same_name_stay_apart(read, format):
     write_alignment(out := io.BytesIO(), read(">a\nMKV\n>a\nMRV\n")[0], format)
     assert [row for _, row in rows_of(read(out.getvalue())[0])] == ["MKV", "MRV"]
@@ -153,6 +180,7 @@ def test_rows_of_the_same_name_stay_apart(read, format):
         (">a\n>b\n", "has no sequences"),
         (CLEAN["stockholm"][:-3], "line 9: the alignment does not end with '//'"),
         (CLEAN["stockholm"][:-3] + CLEAN["stockholm"], "line 10: the alignment does not end"),
+        (CLEAN["stockholm"] + "# STOCKHOLM 1.0\n#=GF AU x\n", "line 12: the alignment does not"),
         (CLEAN["stockholm"].replace("//", "#=GC RF x\n//"), "RF line has 1 columns"),
         (CLEAN["stockholm"].replace("SGLE", "SG@E"), "line 9, record three: '@'"),
         (CLEAN["clustal"][:-3], "record three: 8 columns"),
@@ -161,7 +189,7 @@ def test_rows_of_the_same_name_stay_apart(read, format):
         (CLEAN["phylip"][:-3], "line 4, record three: 8 columns where the PHYLIP header gives 10"),
         ("900000 900000\na MKV\n", "exceed the limit"),
     ],
-    ids=range(17),
+    ids=range(18),
 )
 def test_faults_are_named(read, text, message):
     with pytest.raises(InputError, match=f"in.txt.*{message}"):

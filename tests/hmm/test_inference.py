@@ -130,7 +130,8 @@ def test_likelihood_needs_no_table():
 
 
 @pytest.mark.parametrize("cpu", [1, 2])
-def test_batches_give_the_single_results(cpu):
+def test_batches_give_the_single_results(cpu, monkeypatch):
+    monkeypatch.setattr("profhmm.hmm.labels._SEQUENCES_PER_RUN", 4)
     random = np.random.default_rng(3)
     model = random_model(random, 40, 5)
     lengths = [0, 1, 5000, 3000, *random.integers(0, 300, 200), 2000, 0]

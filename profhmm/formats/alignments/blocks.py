@@ -13,8 +13,8 @@ def split_blocks(text: bytes) -> list[list[Line]]:
     lines = [line for line in enumerate(text.split(b"\n"), 1) if line[1].strip()]
     steps = [following[0] - line[0] for line, following in pairwise(lines)]
     spacing = min([*steps, 2]) if len({line.split()[0] for _, line in lines[:9]}) > 1 else 1
-    cuts = [0, *(at for at, step in enumerate(steps, 1) if step > spacing), len(lines)]
-    return [lines[start:end] for start, end in pairwise(cuts) if start < end]
+    cuts = [at for at, step in enumerate(steps, 1) if step > spacing]
+    return [lines[start:end] for start, end in pairwise([0, *cuts, len(lines)]) if start < end]
 
 
 def named_pieces(block: list[Line]) -> Iterator[tuple[int, bytes, bytes]]:
