@@ -78,7 +78,7 @@ def _snakemake(
     with (
         (results / WORK / _SNAKEMAKE_LOG).open("w", buffering=1, encoding="utf-8") as log,
         subprocess.Popen(
-            [sys.executable, "-m", "snakemake", *arguments],
+            [sys.executable, "-m", "profhmm.pipeline.engine", *arguments],
             cwd=results,
             env=os.environ | _cache_variables(results / WORK),
             stdin=subprocess.DEVNULL,
