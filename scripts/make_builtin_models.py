@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from profhmm.api.genomes import genome_parts
+from profhmm.api.inputs.genomes import genome_parts
 from profhmm.core.alphabets import DNA
 from profhmm.core.genetic_codes import CODONS, genetic_code
 from profhmm.formats.files import InputFile, open_output
-from profhmm.formats.gene_model import BUILTIN_FILE, write_builtin_models
-from profhmm.formats.gff import read_transcripts
+from profhmm.formats.genes.gff import read_transcripts
+from profhmm.formats.genes.model import BUILTIN_FILE, write_builtin_models
 from profhmm.genes.contigs import Contigs
 from profhmm.genes.durations import bin_counts
 from profhmm.genes.markov import normalised

@@ -10,7 +10,7 @@ import numpy as np
 
 import profhmm
 from profhmm.formats.files import open_output
-from profhmm.formats.gene_model import NAMED_MODELS, write_gene_model
+from profhmm.formats.genes.model import NAMED_MODELS, write_gene_model
 
 if __name__ == "__main__":
     if len(sys.argv) != 2:

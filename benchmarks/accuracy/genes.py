@@ -11,8 +11,8 @@ import pyrodigal
 from benchmarks.harness import Bench
 from profhmm.core.sequences import SequenceBlock
 from profhmm.formats.files import InputFile
-from profhmm.formats.gene_output import GeneWriter
-from profhmm.formats.gff import read_transcripts
+from profhmm.formats.genes.gff import read_transcripts
+from profhmm.formats.genes.output import GeneWriter
 from profhmm.genes.contigs import Contigs
 from profhmm.genes.jobs import carry_out
 from profhmm.genes.prokaryotes.finder import MIN_TRAINING_BASES, Finder

@@ -9,11 +9,11 @@ from pathlib import Path
 import profhmm
 from benchmarks.accuracy.genes import reliability
 from benchmarks.harness import Bench, Timing
-from profhmm.api.genomes import genome_parts
+from profhmm.api.inputs.genomes import genome_parts
 from profhmm.core.alphabets import DNA
-from profhmm.formats import genbank
 from profhmm.formats.files import InputFile
-from profhmm.formats.gff import read_transcripts
+from profhmm.formats.genes import genbank
+from profhmm.formats.genes.gff import read_transcripts
 
 FOLDS = 5
 AUGUSTUS = Path("/usr/share/augustus")

@@ -1,7 +1,7 @@
 """Sequences aligned to a profile."""
 
-from profhmm.api.family_inputs import family_sequences, one_profile, residues_for
-from profhmm.api.inputs import Sequences
+from profhmm.api.inputs.families import family_sequences, one_profile, residues_for
+from profhmm.api.inputs.sequences import Sequences
 from profhmm.core.alignments import Alignment
 from profhmm.core.threads import Progress, no_progress
 from profhmm.formats.alignments import output_format, write_alignment

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from profhmm.api.alignment_inputs import (
+from profhmm.api.inputs.alignments import (
     AlignmentSource,
     alignments_of,
     check_name_and_alphabet,
@@ -14,7 +14,7 @@ from profhmm.core.alphabets import ALPHABETS, Alphabet
 from profhmm.core.errors import OptionError
 from profhmm.core.threads import Progress, no_progress, ordered_map
 from profhmm.formats.files import FilePath, check_distinct, open_outputs
-from profhmm.formats.hmmer_writer import format_profiles
+from profhmm.formats.profiles.writer import format_profiles
 from profhmm.profile.build import BuildSettings, build_profiles
 from profhmm.profile.estimate import LEAST_TOTAL_BITS
 from profhmm.profile.model import Profile

@@ -4,15 +4,15 @@ import logging
 from collections.abc import Iterator
 from itertools import chain
 
-from profhmm.api.annotation import Annotation, Summary
-from profhmm.api.genomes import Part, genome_parts
-from profhmm.api.inputs import Sequences, sequences_name
+from profhmm.api.genes_result import Annotation, Summary
+from profhmm.api.inputs.genomes import Part, genome_parts
+from profhmm.api.inputs.sequences import Sequences, sequences_name
 from profhmm.core.errors import InputError, OptionError
 from profhmm.core.genetic_codes import genetic_code as lookup_code
 from profhmm.core.threads import Progress, no_progress, thread_count
 from profhmm.formats.files import FilePath, check_distinct, open_outputs
-from profhmm.formats.gene_model import GeneModel, builtin_models, load_gene_model, write_gene_model
-from profhmm.formats.gene_output import FORMATS, GeneWriter
+from profhmm.formats.genes.model import GeneModel, builtin_models, load_gene_model, write_gene_model
+from profhmm.formats.genes.output import FORMATS, GeneWriter
 from profhmm.genes.contigs import Contigs
 from profhmm.genes.eukaryotes import finder as eukaryotes
 from profhmm.genes.eukaryotes.model import EukaryoteModel

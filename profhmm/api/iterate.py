@@ -6,18 +6,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from profhmm.api.queries import profile_loaders
+from profhmm.api.inputs.queries import profile_loaders
 from profhmm.core.spool import Spool
 from profhmm.core.threads import Progress, ordered_map
 from profhmm.profile.build import BuildSettings, build_profile
 from profhmm.profile.model import Profile
 from profhmm.search.calibration import calibrate
-from profhmm.search.findings import Findings
-from profhmm.search.hits import ProfileInfo
 from profhmm.search.library import Library
-from profhmm.search.members import Member, included_members, member_alignment
-from profhmm.search.outcome import Outcome
-from profhmm.search.pages import Page
+from profhmm.search.results.findings import Findings
+from profhmm.search.results.hits import ProfileInfo
+from profhmm.search.results.members import Member, included_members, member_alignment
+from profhmm.search.results.outcome import Outcome
+from profhmm.search.results.pages import Page
 from profhmm.search.schedule import Sample, search_samples
 from profhmm.search.settings import Settings
 

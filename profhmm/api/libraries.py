@@ -7,12 +7,12 @@ from itertools import pairwise
 import numpy as np
 
 from profhmm.core.errors import InputError, OptionError
-from profhmm.formats import hmmer
 from profhmm.formats.fasta_writer import fasta_text
 from profhmm.formats.files import FilePath, InputFile, check_distinct, open_output, open_outputs
-from profhmm.formats.hmmer_writer import write_profile
 from profhmm.formats.names import profile_keys
-from profhmm.formats.profile_table import PROFILE_HEADER, profile_row
+from profhmm.formats.profiles import reader
+from profhmm.formats.profiles.table import PROFILE_HEADER, profile_row
+from profhmm.formats.profiles.writer import write_profile
 from profhmm.profile.emit import emit
 from profhmm.profile.model import Profile
 
@@ -20,7 +20,7 @@ from profhmm.profile.model import Profile
 def read_profiles(path: FilePath) -> Iterator[Profile]:
     """Stream the profiles of a HMMER3 file."""
     with InputFile(path) as file:
-        yield from hmmer.read_profiles(file)
+        yield from reader.read_profiles(file)
 
 
 def write_profiles(profiles: Profile | Iterable[Profile], output: FilePath) -> None:
@@ -61,7 +61,7 @@ def extract(
     if not found:
         raise OptionError("no profile was named; give names, or a file of them with -f")
     with open_outputs(output) as (out,), InputFile(library) as file:
-        for profile, text in hmmer.raw_profiles(file):
+        for profile, text in reader.raw_profiles(file):
             for key in found.keys() & profile_keys(profile.name, profile.accession):
                 found[key].append((profile, text))
         if missing := [name for name, profiles in found.items() if not profiles]:

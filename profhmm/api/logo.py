@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from profhmm.api.family_inputs import one_profile
+from profhmm.api.inputs.families import one_profile
 from profhmm.core.errors import InputError, OptionError
 from profhmm.formats.files import FilePath, InputFile, check_distinct, open_outputs
-from profhmm.formats.hmmer import read_profiles
 from profhmm.formats.names import profile_keys
+from profhmm.formats.profiles.reader import read_profiles
 from profhmm.profile.model import Profile
 from profhmm.report.logo import as_png, as_svg, lay_out
 

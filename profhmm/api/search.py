@@ -7,18 +7,18 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
-from profhmm.api.inputs import Sequences, sequence_blocks, sequences_name
-from profhmm.api.queries import Queries, open_queries
-from profhmm.api.results import FORMATS, Layout, SearchResult, write_result
+from profhmm.api.inputs.queries import Queries, open_queries
+from profhmm.api.inputs.sequences import Sequences, sequence_blocks, sequences_name
 from profhmm.api.search_options import check_positive, selection, threshold_rules
+from profhmm.api.search_result import FORMATS, Layout, SearchResult, write_result
 from profhmm.core.alphabets import guess_alphabet
 from profhmm.core.errors import InputError, OptionError
 from profhmm.core.threads import Progress, no_progress
 from profhmm.formats.alignments import output_format
 from profhmm.formats.files import FilePath, InputFile, check_distinct, open_outputs
-from profhmm.formats.hmmer import names_without_cutoff
-from profhmm.formats.hmmer_writer import write_profile
-from profhmm.search.outcome import Outcome
+from profhmm.formats.profiles.reader import names_without_cutoff
+from profhmm.formats.profiles.writer import write_profile
+from profhmm.search.results.outcome import Outcome
 from profhmm.search.schedule import search_samples
 from profhmm.search.settings import (
     NO_FILTERS,

@@ -6,7 +6,7 @@ from functools import partial
 from profhmm.core.errors import OptionError
 from profhmm.formats.files import FilePath, InputFile
 from profhmm.formats.pfam_dat import read_clans
-from profhmm.search.selection import Selection, best_profile, without_overlaps
+from profhmm.search.results.selection import Selection, best_profile, without_overlaps
 from profhmm.search.settings import (
     Bar,
     Rule,

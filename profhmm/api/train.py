@@ -5,9 +5,9 @@ import os
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from profhmm.api.alignment_inputs import check_name_and_alphabet, default_name, likelier_alphabet
-from profhmm.api.family_inputs import family_sequences, one_profile, residues_for
-from profhmm.api.inputs import Sequences
+from profhmm.api.inputs.alignments import check_name_and_alphabet, default_name, likelier_alphabet
+from profhmm.api.inputs.families import family_sequences, one_profile, residues_for
+from profhmm.api.inputs.sequences import Sequences
 from profhmm.core.alignments import Alignment
 from profhmm.core.alphabets import ALPHABETS, Alphabet, guess_alphabet
 from profhmm.core.errors import OptionError
@@ -16,7 +16,7 @@ from profhmm.core.threads import Progress, no_progress
 from profhmm.formats.alignments import output_format, write_alignment
 from profhmm.formats.files import FilePath, check_distinct, open_outputs
 from profhmm.formats.history import write_history
-from profhmm.formats.hmmer_writer import write_profile
+from profhmm.formats.profiles.writer import write_profile
 from profhmm.profile.align import accurate_paths
 from profhmm.profile.layout import AlignmentLayout, Paths
 from profhmm.profile.model import Profile

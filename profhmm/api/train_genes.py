@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from profhmm.api.genomes import genome_parts
-from profhmm.api.inputs import Sequences, sequences_name
+from profhmm.api.inputs.genomes import genome_parts
+from profhmm.api.inputs.sequences import Sequences, sequences_name
 from profhmm.core.errors import InputError, OptionError
 from profhmm.core.genetic_codes import genetic_code as lookup_code
 from profhmm.core.threads import Progress, no_progress, thread_count
-from profhmm.formats import genbank
 from profhmm.formats.files import FilePath, InputFile, check_distinct, open_outputs, source_name
-from profhmm.formats.gene_model import GeneModel, builtin_models, load_gene_model, write_gene_model
-from profhmm.formats.gff import read_transcripts
+from profhmm.formats.genes import genbank
+from profhmm.formats.genes.gff import read_transcripts
+from profhmm.formats.genes.model import GeneModel, builtin_models, load_gene_model, write_gene_model
 from profhmm.genes.annotated import INNER_STOP, sound_genes
 from profhmm.genes.contigs import Contigs
 from profhmm.genes.eukaryotes import training

@@ -6,13 +6,11 @@ from functools import reduce
 
 import numpy as np
 
-from profhmm.core.alphabets import ILLEGAL, Alphabet, guess_alphabet
+from profhmm.core.alphabets import Alphabet, guess_alphabet
+from profhmm.core.encoding import encode_until_illegal
 from profhmm.core.errors import InputError
 from profhmm.core.sequences import SequenceBlock
 from profhmm.core.threads import Result, ordered_map
-from profhmm.native.kernel import kernel
-from profhmm.native.lookup import lookup
-from profhmm.native.vector import BYTE_LANES, any_lane, load, select, splat, store
 
 GAPS = b"-._~"
 MAX_CELLS = 4_000_000_000  # rows x columns
@@ -53,27 +51,6 @@ def sum_rows(
     function: Callable[[slice], np.ndarray], matrix: np.ndarray, cpu: int | None
 ) -> np.ndarray:
     return reduce(np.add, map_rows(function, matrix.shape, cpu))
-
-
-@kernel
-def _encode_until_illegal(text: np.ndarray, table: np.ndarray, codes: np.ndarray) -> int:
-    """Returns where it stopped. `codes` may be `text` itself."""
-    for start in range(0, text.size, BYTE_LANES):
-        if start + BYTE_LANES <= text.size:
-            run = load(text, start)
-            # One lookup for each sixteen characters that hold letters or gaps.
-            high, low = run & splat(np.uint8(0xF0)), run & splat(np.uint8(0x0F))
-            found = illegal = splat(np.uint8(ILLEGAL))
-            for first in (0x20, 0x40, 0x50, 0x60, 0x70):
-                found = select(high == splat(np.uint8(first)), lookup(table, first, low), found)
-            if not any_lane(found == illegal):
-                store(codes, start, found)
-                continue
-        for at in range(start, min(start + BYTE_LANES, text.size)):
-            if table[text[at]] == ILLEGAL:
-                return at
-            codes[at] = table[text[at]]
-    return text.size
 
 
 @dataclass(eq=False)
@@ -153,7 +130,7 @@ class Alignment:
 
         def encode_rows(rows: slice) -> None:
             own = codes[rows].reshape(-1)
-            at = _encode_until_illegal(letters[rows].reshape(-1), alphabet.code_table, own)
+            at = encode_until_illegal(letters[rows].reshape(-1), alphabet.code_table, own)
             if at < own.size:
                 row, column = divmod(rows.start * self.width + at, self.width)
                 raise InputError(

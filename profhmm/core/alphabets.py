@@ -5,32 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from profhmm.native.kernel import inlined, kernel
-from profhmm.native.lookup import lookup
-from profhmm.native.vector import BYTE_LANES, Vec, any_lane, load, select, splat, store
-
 ILLEGAL = 255
-_LOWER_CASE, _LOWER_A, _LOWER_P = b" ap"
-
-
-@inlined
-def not_letters(text: Vec) -> Vec:
-    """The mask of the bytes that are not A to Z in either case."""
-    lower = text | splat(np.uint8(_LOWER_CASE))
-    return lower - splat(np.uint8(_LOWER_A)) >= splat(np.uint8(26))
-
-
-@kernel
-def _encode(text: np.ndarray, table: np.ndarray, codes: np.ndarray) -> None:
-    for start in range(0, text.size, BYTE_LANES):
-        if start + BYTE_LANES <= text.size and not any_lane(not_letters(load(text, start))):
-            lower = load(text, start) | splat(np.uint8(_LOWER_CASE))
-            low_bits = lower & splat(np.uint8(15))
-            early, late = lookup(table, _LOWER_P - 16, low_bits), lookup(table, _LOWER_P, low_bits)
-            store(codes, start, select(lower < splat(np.uint8(_LOWER_P)), early, late))
-        else:
-            for at in range(start, min(start + BYTE_LANES, text.size)):
-                codes[np.uintp(at)] = table[text[np.uintp(at)]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,13 +56,8 @@ class Alphabet:
         stands_for = [self.ambiguities.get(symbol, symbol) for symbol in self.symbols]
         return np.array([[r in meaning for r in self.residues] for meaning in stands_for])
 
-    def encode(self, letters: bytes | np.ndarray) -> np.ndarray:
-        """The codes of ASCII letters, in the same shape."""
-        if not isinstance(letters, np.ndarray):
-            return self.code_table[np.frombuffer(letters, np.uint8)]
-        codes = np.empty(letters.shape, np.uint8)
-        _encode(letters.ravel(), self.code_table, codes.ravel())
-        return codes
+    def encode(self, letters: bytes) -> np.ndarray:
+        return self.code_table[np.frombuffer(letters, np.uint8)]
 
     def decode(self, codes: np.ndarray) -> str:
         return codes.astype(np.uint8).tobytes().translate(self.symbols.encode().ljust(256)).decode()

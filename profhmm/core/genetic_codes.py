@@ -1,4 +1,4 @@
-"""NCBI's genetic codes, and translation and reverse complement of DNA base codes."""
+"""NCBI's genetic codes, and the translation and the complement of DNA base codes."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -8,25 +8,12 @@ import numpy as np
 
 from profhmm.core.alphabets import AMINO, DNA
 from profhmm.core.errors import OptionError
-from profhmm.native.kernel import kernel
 
 # A plain codon's index is 16 * first + 4 * second + third.
 CODONS = ["".join(bases) for bases in product(DNA.residues, repeat=3)]
 _SYMBOLS = len(DNA.symbols)
 _PAIRS = str.maketrans("ACGTRYMKHDBV", "TGCAYRKMDHVB")
 COMPLEMENT = DNA.encode(DNA.symbols.translate(_PAIRS).encode())  # [base code]: base code
-
-
-@kernel
-def _reverse_complement(bases: np.ndarray, out: np.ndarray) -> None:
-    for at in range(bases.size):
-        out[at] = COMPLEMENT[bases[np.uintp(bases.size - 1 - at)]]
-
-
-def reverse_complement(bases: np.ndarray) -> np.ndarray:
-    out = np.empty(bases.size, np.uint8)
-    _reverse_complement(np.ascontiguousarray(bases), out)
-    return out
 
 
 @dataclass(frozen=True, eq=False)

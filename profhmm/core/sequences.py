@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from profhmm.core.alphabets import ILLEGAL, Alphabet
+from profhmm.core.alphabets import Alphabet
+from profhmm.core.encoding import encode_until_illegal
 from profhmm.core.errors import InputError
 
 
@@ -82,9 +83,8 @@ class SequenceBlock:
 
     def encode(self, alphabet: Alphabet) -> np.ndarray:
         """The residue codes of all letters."""
-        codes = alphabet.encode(self.letters)
-        if codes.size and codes.max() == ILLEGAL:
-            at = int(codes.argmax())
+        codes = np.empty_like(self.letters)
+        if (at := encode_until_illegal(self.letters, alphabet.code_table, codes)) < codes.size:
             index = int(np.searchsorted(self.starts, at, side="right")) - 1
             raise InputError(
                 f"{self.source}, record {self.name(index)}: {chr(self.letters[at])!r} at residue "

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from profhmm.core.alphabets import not_letters
 from profhmm.core.errors import InputError
 from profhmm.core.sequences import SequenceBlock
 from profhmm.formats.files import CHUNK_BYTES, InputFile, excerpt
@@ -36,7 +35,8 @@ def _copy_letters(text: np.ndarray, at: int, letters: np.ndarray, used: int) -> 
     while at + count + BYTE_LANES <= text.size:
         run = load(text, at + count)
         store(letters, used + count, run)
-        others = lane_bits(not_letters(run))
+        from_a = (run | splat(np.uint8(0x20))) - splat(np.uint8(_LOWER_A))
+        others = lane_bits(from_a >= splat(np.uint8(26)))
         if others != 0:
             return count + lowest_bit(others)
         count += BYTE_LANES

@@ -4,7 +4,7 @@ import re
 
 from profhmm.core.errors import InputError
 from profhmm.formats.files import InputFile
-from profhmm.search.overlaps import Kinship
+from profhmm.search.results.overlaps import Kinship
 
 _FIELD = re.compile(r"^[ \t]*(?:#=GF\s+(ID|AC|CL|NE)[ \t]+([^\s;]+)|//)", re.MULTILINE)
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from itertools import pairwise
 
 from profhmm.core.alphabets import AMINO, DNA
-from profhmm.core.genetic_codes import reverse_complement
+from profhmm.core.encoding import reverse_complement
 from profhmm.genes.results import Contig, Exon, Gene, Transcript
 
 MIN_EXON, MIN_INTRON = 3, 20

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from profhmm.core.alphabets import AMINO, DNA
-from profhmm.core.genetic_codes import genetic_code, reverse_complement
+from profhmm.core.encoding import reverse_complement
+from profhmm.core.genetic_codes import genetic_code
 
 
 class Exon(NamedTuple):

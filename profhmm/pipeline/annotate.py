@@ -9,9 +9,9 @@ from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 
-from profhmm.formats.annotation import PlacedDomain, read_passages, write_domains
 from profhmm.formats.files import InputFile, open_output
-from profhmm.formats.hit_table import table_header
+from profhmm.formats.genes.annotation import PlacedDomain, read_passages, write_domains
+from profhmm.formats.hits.table import table_header
 from profhmm.formats.pfam_dat import read_clans
 from profhmm.formats.tables import cell
 from profhmm.pipeline.records import (
@@ -24,7 +24,7 @@ from profhmm.pipeline.records import (
     statuses,
     write_records,
 )
-from profhmm.search.overlaps import Claim, resolve_overlaps
+from profhmm.search.results.overlaps import Claim, resolve_overlaps
 
 # For each domain of a protein, None or the index of the one that displaces it.
 Resolver = Callable[[list[Domain]], list[int | None]]

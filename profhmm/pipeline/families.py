@@ -8,11 +8,12 @@ from pathlib import Path
 
 from profhmm.api.build import built_profiles
 from profhmm.core.errors import InputError
+from profhmm.core.threads import ordered_map
 from profhmm.formats.alignments import is_gapless_fasta
 from profhmm.formats.alignments.rows import RaggedError
 from profhmm.formats.files import InputFile, open_output, open_outputs
-from profhmm.formats.hmmer import raw_profiles
-from profhmm.formats.hmmer_writer import write_profile
+from profhmm.formats.profiles.reader import raw_profiles
+from profhmm.formats.profiles.writer import write_profile
 from profhmm.pipeline.records import Curve, Family, record_writer
 from profhmm.profile.build import BuildSettings
 from profhmm.profile.model import Profile
@@ -43,11 +44,14 @@ def _profiles_of(path: str, cpu: int | None) -> Iterator[tuple[Profile, Curve | 
         yield trained(path, cpu)
 
 
-def make_profiles(files: Iterable[str], output: Path, curves: Path, cpu: int | None) -> None:
+def make_profiles(files: list[str], output: Path, curves: Path, cpu: int | None) -> None:
     """Build a profile of each alignment, and train one on each file of unaligned sequences."""
+    # Files that share a job are small, so each gets a thread of its own.
+    across_files, within_a_file = (cpu, 1) if len(files) > 1 else (1, cpu)
+    made = ordered_map(lambda path: list(_profiles_of(path, within_a_file)), files, across_files)
     with open_output(output) as out, record_writer(curves) as write_curve:
-        for path in files:
-            for profile, curve in _profiles_of(path, cpu):
+        for path, profiles in zip(files, made, strict=True):
+            for profile, curve in profiles:
                 write_profile(out, _protein_only(profile, path))
                 if curve:
                     write_curve(curve)

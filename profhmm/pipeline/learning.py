@@ -8,15 +8,15 @@ from profhmm.api.train import train
 from profhmm.core.sequences import SequenceBlock
 from profhmm.core.threads import ordered_map
 from profhmm.formats.files import InputFile, open_output
-from profhmm.formats.hmmer import read_profiles
-from profhmm.formats.hmmer_writer import write_profile
+from profhmm.formats.profiles.reader import read_profiles
+from profhmm.formats.profiles.writer import write_profile
 from profhmm.pipeline.members import family_members
 from profhmm.pipeline.records import Curve, Family, record_writer
 from profhmm.profile.model import Profile
 from profhmm.profile.training.schedule import Step, Trainer, TrainSettings
 from profhmm.search.calibration import calibrate
-from profhmm.search.hits import ProfileInfo
-from profhmm.search.members import Member
+from profhmm.search.results.hits import ProfileInfo
+from profhmm.search.results.members import Member
 
 _LEAST_MEMBERS = 3  # fewer say less of a family than its profile already does
 

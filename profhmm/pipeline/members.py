@@ -11,8 +11,8 @@ from profhmm.core.spool import Spool
 from profhmm.formats.alignments import write_alignment
 from profhmm.formats.files import open_output
 from profhmm.pipeline.records import Family, domains_in, read_records, statuses
-from profhmm.search.hits import ProfileInfo
-from profhmm.search.members import Member, member_alignment
+from profhmm.search.results.hits import ProfileInfo
+from profhmm.search.results.members import Member, member_alignment
 
 _HELD_MEMBERS = 200_000
 _MOST_PADDED_RESIDUES = 20_000_000  # past this, padding the inserts makes a file too large to use

@@ -8,7 +8,7 @@ from typing import Any
 
 from profhmm import __version__
 from profhmm.formats.files import COMPRESSION_SUFFIXES, InputFile
-from profhmm.formats.hmmer import is_profile_file
+from profhmm.formats.profiles import is_profile_file
 from profhmm.pipeline import WORK
 from profhmm.pipeline.records import Sample, read_records, write_records
 from profhmm.pipeline.settings import check_tables, load_samples, load_settings

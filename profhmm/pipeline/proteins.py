@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from logging.handlers import BufferingHandler
 from pathlib import Path
 
-from profhmm.api.inputs import sequence_blocks
+from profhmm.api.inputs.sequences import sequence_blocks
 from profhmm.core.alphabets import AMINO, guess_alphabet
 from profhmm.core.errors import InputError, OptionError
 from profhmm.formats.fasta import read_fasta
 from profhmm.formats.files import InputFile
-from profhmm.formats.genbank import is_genbank
+from profhmm.formats.genes.genbank import is_genbank
 from profhmm.pipeline.gene_models import usable_model
 from profhmm.pipeline.records import STATUS_FILE, Sample, Status, write_records
 from profhmm.search import targets

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from profhmm import __version__
-from profhmm.formats.annotation import read_passages
 from profhmm.formats.files import InputFile, open_output
-from profhmm.formats.hmmer import read_profiles
+from profhmm.formats.genes.annotation import read_passages
 from profhmm.formats.names import profile_keys
+from profhmm.formats.profiles.reader import read_profiles
 from profhmm.formats.thresholds import read_thresholds
 from profhmm.pipeline.records import Curve, Family, Status, domains_in, read_records, statuses
 from profhmm.report.logo import as_svg, lay_out

@@ -116,7 +116,7 @@ def check_tables(settings: Mapping[str, Any]) -> None:
 
 
 def _model(model: str, place: str, folder: Path | None = None) -> str:
-    from profhmm.formats.gene_model import NAMED_MODELS
+    from profhmm.formats.genes.model import NAMED_MODELS
 
     return model if model in NAMED_MODELS else _existing(model, place, folder)
 

@@ -7,15 +7,15 @@ domZ its number of hits to one profile, so neither can depend on the sharding.
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from profhmm.api.inputs import sequence_blocks
-from profhmm.api.queries import open_queries
+from profhmm.api.inputs.queries import open_queries
+from profhmm.api.inputs.sequences import sequence_blocks
 from profhmm.formats.files import InputFile
-from profhmm.formats.hit_table import table_rows
+from profhmm.formats.hits.table import table_rows
 from profhmm.formats.names import profile_keys
 from profhmm.formats.thresholds import ScoreThreshold, read_thresholds
 from profhmm.pipeline.records import Domain, statuses, write_records
-from profhmm.search.hits import ProfileInfo
-from profhmm.search.pages import Page
+from profhmm.search.results.hits import ProfileInfo
+from profhmm.search.results.pages import Page
 from profhmm.search.schedule import search_samples
 from profhmm.search.settings import Bar, Rule, Rules, Settings, cutoff_rules
 

@@ -5,8 +5,6 @@ from functools import cache
 import numpy as np
 
 from profhmm.core.alphabets import Alphabet
-from profhmm.core.errors import OptionError
-from profhmm.profile.build import check_length
 from profhmm.profile.estimate import normalised_transitions
 from profhmm.profile.model import MATCH_TO_MATCH, Profile, background
 from profhmm.profile.window import max_hit_length
@@ -15,25 +13,20 @@ from profhmm.profile.window import max_hit_length
 _DNA1 = [[41, -32, -26, -26], [-32, 39, -38, -17], [-26, -38, 46, -31], [-26, -17, -31, 39]]
 
 
-def _matrix_scores(alphabet: Alphabet, matrix: str | None) -> np.ndarray:
-    if alphabet.is_nucleic and matrix in (None, "DNA1"):
+def _matrix_scores(alphabet: Alphabet) -> np.ndarray:
+    if alphabet.is_nucleic:
         return np.array(_DNA1, np.float64)
     from Bio.Align import substitution_matrices
 
-    known = [name for name in substitution_matrices.load() if name.startswith(("BLOSUM", "PAM"))]
-    name = (matrix or "BLOSUM62").upper()
-    if alphabet.is_nucleic or name not in known:
-        choices = "DNA1" if alphabet.is_nucleic else ", ".join(known)
-        raise OptionError(f"no {alphabet} matrix is named {matrix}; choose from {choices}")
-    table = substitution_matrices.load(name)
+    table = substitution_matrices.load("BLOSUM62")
     order = [table.alphabet.index(residue) for residue in alphabet.residues]
     return np.array(table)[np.ix_(order, order)]
 
 
 @cache
-def substitution_probabilities(alphabet: Alphabet, matrix: str | None = None) -> np.ndarray:
+def substitution_probabilities(alphabet: Alphabet) -> np.ndarray:
     """[code, residue]: P(residue | code) implied by the matrix's scores and the background."""
-    scores, null = _matrix_scores(alphabet, matrix), background(alphabet)
+    scores, null = _matrix_scores(alphabet), background(alphabet)
     chance = np.outer(null, null)
     low, high = 1e-3 / scores.max(), 50 / scores.max()
     for _ in range(60):  # bisect for the scale at which the joint probabilities sum to 1
@@ -45,31 +38,16 @@ def substitution_probabilities(alphabet: Alphabet, matrix: str | None = None) ->
     return rows / rows.sum(axis=1, keepdims=True)
 
 
-def single_sequence_profile(
-    name: str,
-    codes: np.ndarray,
-    alphabet: Alphabet,
-    *,
-    matrix: str | None = None,
-    popen: float | None = None,
-    pextend: float | None = None,
-) -> Profile:
+def single_sequence_profile(name: str, codes: np.ndarray, alphabet: Alphabet) -> Profile:
     """The uncalibrated profile that phmmer or nhmmer makes of a query's residue codes."""
-    check_length(f"record {name}", len(codes))
-    usual_open, usual_extend = (0.03125, 0.75) if alphabet.is_nucleic else (0.02, 0.4)
-    popen = usual_open if popen is None else popen
-    pextend = usual_extend if pextend is None else pextend
-    if not (0 <= popen < 0.5 and 0 <= pextend < 1):
-        raise OptionError(
-            f"popen is {popen} and pextend {pextend}; expected 0 <= popen < 0.5, 0 <= pextend < 1"
-        )
+    popen, pextend = (0.03125, 0.75) if alphabet.is_nucleic else (0.02, 0.4)
     node = [1 - 2 * popen, popen, popen, 1 - pextend, pextend, 1 - pextend, pextend]
     transitions = np.tile(node, (len(codes) + 1, 1))
     transitions[-1, MATCH_TO_MATCH] = 1 - popen
     profile = Profile(
         name,
         alphabet,
-        substitution_probabilities(alphabet, matrix)[np.append(alphabet.unknown, codes)],
+        substitution_probabilities(alphabet)[np.append(alphabet.unknown, codes)],
         np.tile(background(alphabet), (len(codes) + 1, 1)),
         normalised_transitions(transitions),
         sequence_count=1,

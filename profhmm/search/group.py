@@ -12,9 +12,9 @@ from profhmm.search.filters.bias import bias_scores, composition_odds
 from profhmm.search.filters.seeds import ProfileWords, TargetWords, index_profiles, seeded_segments
 from profhmm.search.filters.ungapped import THIRDS_PER_NAT, UngappedTable, in_thirds, ungapped_table
 from profhmm.search.filters.viterbi import CEILING, UNITS_PER_NAT, best_ends, stripe_words
-from profhmm.search.hits import ProfileInfo
 from profhmm.search.modes import Mode
 from profhmm.search.pairs import Pairs
+from profhmm.search.results.hits import ProfileInfo
 
 _FLANK_LOOPS = 3.0  # nats that the filters charge for all flank loops together
 _REPEAT_THIRDS, _REPEAT_UNITS = -3, -500  # one bit, for either way out of a domain

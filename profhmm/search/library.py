@@ -14,7 +14,7 @@ from profhmm.profile.model import Profile
 from profhmm.profile.window import max_hit_length
 from profhmm.search.calibration import calibrate_all
 from profhmm.search.group import ProfileGroup
-from profhmm.search.hits import ProfileInfo
+from profhmm.search.results.hits import ProfileInfo
 
 GROUP_NODES = 16384  # about what one piece of a profile file holds
 _PINNED_GROUPS = 16  # keep their tables between batches; later groups wait on disk

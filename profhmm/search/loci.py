@@ -18,9 +18,9 @@ from profhmm.search.domains.envelopes import (
 from profhmm.search.filters.cascade import filter_bars
 from profhmm.search.filters.forward import forward_scores
 from profhmm.search.filters.windows import passing_windows
-from profhmm.search.findings import DOMAIN, HIT, Findings, gather
 from profhmm.search.group import ProfileGroup
 from profhmm.search.pairs import Pairs
+from profhmm.search.results.findings import DOMAIN, HIT, Findings, gather
 from profhmm.search.settings import Settings
 from profhmm.search.targets import Slice
 

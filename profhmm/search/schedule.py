@@ -17,12 +17,12 @@ from profhmm.core.sequences import SequenceBlock
 from profhmm.core.spool import Spool
 from profhmm.core.threads import Progress, no_progress, ordered_map, thread_count
 from profhmm.search import targets as target_kinds
-from profhmm.search.findings import Findings
 from profhmm.search.library import GROUP_NODES, Lease, Library
 from profhmm.search.loci import search_loci
-from profhmm.search.outcome import Outcome
 from profhmm.search.proteins import search_proteins
-from profhmm.search.ranking import least_bits
+from profhmm.search.results.findings import Findings
+from profhmm.search.results.outcome import Outcome
+from profhmm.search.results.ranking import least_bits
 from profhmm.search.settings import Settings
 from profhmm.search.targets import Slice, Targets
 

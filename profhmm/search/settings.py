@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from profhmm.core.errors import InputError
-from profhmm.search.hits import ProfileInfo
+from profhmm.search.results.hits import ProfileInfo
 
 
 class Bar(NamedTuple):

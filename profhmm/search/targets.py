@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from profhmm.core.alphabets import AMINO, DNA
+from profhmm.core.encoding import reverse_complement
 from profhmm.core.errors import InputError
-from profhmm.core.genetic_codes import genetic_code, reverse_complement
+from profhmm.core.genetic_codes import genetic_code
 from profhmm.core.sequences import SequenceBlock, offsets
 from profhmm.core.threads import lazy
 from profhmm.native.kernel import kernel

@@ -8,9 +8,9 @@ from Bio import SeqIO
 from Bio.Seq import reverse_complement
 
 import profhmm
-from profhmm.api.genomes import genome_parts
+from profhmm.api.inputs.genomes import genome_parts
 from profhmm.core.alphabets import DNA
-from profhmm.formats.genbank import transcripts
+from profhmm.formats.genes.genbank import transcripts
 from profhmm.genes.eukaryotes import finder
 from tests.helpers import DATA, as_records
 

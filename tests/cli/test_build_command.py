@@ -7,7 +7,7 @@ from Bio import Align, AlignIO
 from pyhmmer import easel, plan7
 
 import profhmm
-from profhmm.api.alignment_inputs import alignments_of
+from profhmm.api.inputs.alignments import alignments_of
 
 FAMILIES = Path(__file__).parents[2] / "data/families"
 FN3 = FAMILIES / "fn3.sto"

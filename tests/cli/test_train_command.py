@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose
 from pyhmmer import easel, plan7
 
 import profhmm
-from profhmm.api.inputs import read_sequences
+from profhmm.api.inputs.sequences import read_sequences
 from profhmm.core.alphabets import AMINO, DNA
 from profhmm.profile import align as kernels
 from profhmm.profile.model import background

@@ -8,7 +8,7 @@ from profhmm import InputError
 from profhmm.formats.files import InputFile
 from profhmm.formats.pfam_dat import read_clans
 from profhmm.formats.thresholds import read_thresholds
-from profhmm.search.overlaps import Kinship
+from profhmm.search.results.overlaps import Kinship
 
 KO_LIST = (
     "knum\tthreshold\tscore_type\tprofile_type\tF-measure\tdefinition\n"

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from profhmm import InputError
-from profhmm.api.inputs import read_sequences, sequence_blocks
+from profhmm.api.inputs.sequences import read_sequences, sequence_blocks
 from profhmm.formats.fasta import parse_fasta
 
 CLEAN = b">one first protein\nMKVLA\nAGIE\n>empty\n>two\nMQ*WW\n"

@@ -9,11 +9,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import profhmm
-from profhmm.api.genomes import genome_parts
+from profhmm.api.inputs.genomes import genome_parts
 from profhmm.formats.files import InputFile
-from profhmm.formats.genbank import transcripts
-from profhmm.formats.gene_model import builtin_models, read_gene_model, write_gene_model
-from profhmm.formats.gff import read_transcripts
+from profhmm.formats.genes.genbank import transcripts
+from profhmm.formats.genes.gff import read_transcripts
+from profhmm.formats.genes.model import builtin_models, read_gene_model, write_gene_model
 
 GENBANK = """\
 LOCUS       first   24 bp    DNA     circular BCT 01-JAN-2000

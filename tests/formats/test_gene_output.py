@@ -6,7 +6,7 @@ from urllib.parse import quote
 import pytest
 
 import profhmm
-from profhmm.api.genomes import genome_parts
+from profhmm.api.inputs.genomes import genome_parts
 from tests.helpers import DATA
 
 NAMES = ["plain", 'a;b=%,"', "é|1", "x" * 2000]

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import profhmm
 from profhmm import InputError
-from profhmm.formats.hmmer import ProfileText, parse_profiles
-from profhmm.formats.hmmer_writer import format_profiles
+from profhmm.formats.profiles.reader import ProfileText, parse_profiles
+from profhmm.formats.profiles.writer import format_profiles
 from tests.helpers import CORPUS, PFAM, needs_corpus, random_profile
 
 LIBRARY = lzma.decompress(PFAM.read_bytes())

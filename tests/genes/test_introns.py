@@ -9,7 +9,7 @@ import pytest
 from Bio.Seq import Seq, reverse_complement
 
 from profhmm.core.sequences import SequenceBlock
-from profhmm.formats.gene_model import load_gene_model
+from profhmm.formats.genes.model import load_gene_model
 from profhmm.genes.annotated import MIN_EXON, MIN_INTRON
 from profhmm.genes.contigs import Contigs
 from profhmm.genes.eukaryotes import exons as exon_module

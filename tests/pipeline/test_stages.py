@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from profhmm import InputError
-from profhmm.api.alignment_inputs import alignments_of
-from profhmm.formats.annotation import PlacedDomain, read_passages, write_domains
+from profhmm.api.inputs.alignments import alignments_of
+from profhmm.formats.genes.annotation import PlacedDomain, read_passages, write_domains
 from profhmm.pipeline import members
 from profhmm.pipeline.families import make_profiles, split_library
 from profhmm.pipeline.records import Domain, Family, Status, read_records, write_records

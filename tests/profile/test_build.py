@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pyhmmer import easel, plan7
 
-from profhmm.api.alignment_inputs import alignments_of
+from profhmm.api.inputs.alignments import alignments_of
 from profhmm.core.alignments import Alignment
 from profhmm.core.alphabets import AMINO, DNA
 from profhmm.formats.alignments import write_alignment

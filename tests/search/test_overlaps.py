@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from profhmm.search.overlaps import Claim, Kinship, resolve_overlaps
+from profhmm.search.results.overlaps import Claim, Kinship, resolve_overlaps
 
 STRONG, WEAK = Claim("a", 1, 200, 1e-30, 100), Claim("b", 50, 120, 1e-8, 30)
 

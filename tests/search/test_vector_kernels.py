@@ -190,3 +190,20 @@ def test_paths_out_of_float_range_are_decoded_in_log_space():
     expected = logspace.forward(scores, residues, single_hit(residues.size)).score
     assert found.scores[0] == pytest.approx(expected, abs=1e-3)
     assert found.paths[-200:].tolist() == list(range(1, 201))
+
+
+@pytest.mark.parametrize("nodes", [(30,), (700, 900, 50)])
+def test_a_resumed_scan_finds_the_segments_that_cross_its_parts(nodes):
+    profiles = [random_profile(length, seed) for seed, length in enumerate(nodes)]
+    consensus = b"".join(profile.consensus.encode()[:30] for profile in profiles)
+    residues = np.random.default_rng(0).integers(0, 20, 5000).astype(np.uint8)
+    residues[2490 : 2490 + len(consensus)] = AMINO.encode(consensus)
+    table, no_bars = ProfileGroup(profiles).ungapped, np.zeros(len(nodes))
+
+    def best(step, resumes):
+        starts = np.arange(0, residues.size, step)
+        flags = (starts > 0) & resumes
+        found = best_segments(table, residues, starts, starts + step, no_bars, 0 * starts, flags)
+        return found.max(axis=1).tolist()
+
+    assert best(10, resumes=True) == best(5000, resumes=False) != best(10, resumes=False)

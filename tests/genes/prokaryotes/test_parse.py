@@ -10,7 +10,7 @@ from Bio.Seq import reverse_complement
 
 from profhmm.core.genetic_codes import CODONS
 from profhmm.core.sequences import SequenceBlock
-from profhmm.formats.gene_model import builtin_models
+from profhmm.formats.genes.model import builtin_models
 from profhmm.genes.contigs import Contigs
 from profhmm.genes.prokaryotes import model as m
 from profhmm.genes.prokaryotes.candidates import Batch

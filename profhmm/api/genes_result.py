@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
-from profhmm.formats.gene_model import GeneModel
+from profhmm.formats.genes.model import GeneModel
 from profhmm.genes.results import Contig, Gene
 from profhmm.genes.table import GeneTable
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from profhmm.core.alphabets import AMINO, DNA
 from profhmm.core.genetic_codes import COMPLEMENT, genetic_code
-from profhmm.formats.gene_text import (
+from profhmm.formats.genes.text import (
     Columns,
     put_attributes,
     put_id,

@@ -17,7 +17,7 @@ from profhmm.search.domains.envelopes import (
     Aligned,
 )
 from profhmm.search.group import ProfileGroup
-from profhmm.search.hits import DomainAlignment
+from profhmm.search.results.hits import DomainAlignment
 from profhmm.search.targets import Targets
 
 _SCORES = [("score", float), ("bias", float), ("p_value", float)]

@@ -2,10 +2,10 @@
 
 from typing import TextIO
 
-from profhmm.formats.genbank_writer import write_genbank
-from profhmm.formats.gene_fasta import coding_text, protein_text
-from profhmm.formats.gene_text import Columns
-from profhmm.formats.gff_writer import GFF3_HEADER, gff3_text, gtf_text
+from profhmm.formats.genes.fasta import coding_text, protein_text
+from profhmm.formats.genes.genbank_writer import write_genbank
+from profhmm.formats.genes.gff_writer import GFF3_HEADER, gff3_text, gtf_text
+from profhmm.formats.genes.text import Columns
 from profhmm.genes.table import GeneTable
 
 FORMATS = ("gff", "gtf", "gbk")

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from profhmm.formats.gene_text import (
+from profhmm.formats.genes.text import (
     PLACES,
     Columns,
     put_attributes,

@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from profhmm import __version__
-from profhmm.search.hits import Domain, Hit, Report
+from profhmm.search.results.hits import Domain, Hit, Report
 
 _ORF = attrgetter("orf")
 # Heading and width of each column; a negative width aligns to the left.

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from profhmm.api.inputs import Sequences, sequence_blocks
+from profhmm.api.inputs.sequences import Sequences, sequence_blocks
 from profhmm.core.alphabets import AMINO, guess_alphabet
 from profhmm.core.errors import InputError
 from profhmm.core.sequences import SequenceBlock
-from profhmm.formats import genbank
 from profhmm.formats.fasta import read_fasta
 from profhmm.formats.files import InputFile
+from profhmm.formats.genes import genbank
 from profhmm.genes.contigs import Contigs
 
 _BLOCK_BYTES = 1 << 24  # so that the contigs of each GC level fill a batch

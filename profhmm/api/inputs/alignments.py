@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
-from profhmm.api.inputs import record_header
+from profhmm.api.inputs.sequences import record_header
 from profhmm.core.alignments import GAPS, Alignment
 from profhmm.core.alphabets import ALPHABETS, AMINO, DNA, RNA, Alphabet
 from profhmm.core.errors import InputError, OptionError

@@ -8,12 +8,12 @@ import numpy as np
 
 from profhmm.core.sequences import offsets
 from profhmm.core.spool import Spool
-from profhmm.search.findings import Findings
-from profhmm.search.hits import Report
 from profhmm.search.library import Library
-from profhmm.search.pages import Page
-from profhmm.search.ranking import Judge, best_first
-from profhmm.search.selection import Selection
+from profhmm.search.results.findings import Findings
+from profhmm.search.results.hits import Report
+from profhmm.search.results.pages import Page
+from profhmm.search.results.ranking import Judge, best_first
+from profhmm.search.results.selection import Selection
 from profhmm.search.settings import Settings
 from profhmm.search.targets import Targets
 

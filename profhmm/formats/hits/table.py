@@ -17,9 +17,9 @@ from profhmm.native.text import (
     put_two_digits,
     put_word,
 )
-from profhmm.search.findings import Findings
-from profhmm.search.hits import DomainAlignment
-from profhmm.search.pages import Page, Searched
+from profhmm.search.results.findings import Findings
+from profhmm.search.results.hits import DomainAlignment
+from profhmm.search.results.pages import Page, Searched
 
 _COLUMNS = (
     "target profile accession score evalue bias domain domain_score c_evalue i_evalue hmm_from "

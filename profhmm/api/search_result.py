@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, TextIO
 
-from profhmm.formats import hmmer_report, hmmer_tables
 from profhmm.formats.alignments import write_alignment
-from profhmm.formats.hit_json import json_line
-from profhmm.formats.hit_table import table_header, table_rows
-from profhmm.search.hits import Hit, Report
-from profhmm.search.members import included_members, member_alignment
-from profhmm.search.pages import Page
+from profhmm.formats.hits import hmmer_report, hmmer_tables
+from profhmm.formats.hits.json_lines import json_line
+from profhmm.formats.hits.table import table_header, table_rows
+from profhmm.search.results.hits import Hit, Report
+from profhmm.search.results.members import included_members, member_alignment
+from profhmm.search.results.pages import Page
 
 FORMATS = ("tsv", "json", "hmmer")
 

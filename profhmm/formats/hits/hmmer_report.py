@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from profhmm import __version__
-from profhmm.formats.hmmer_tables import program_name, subject
-from profhmm.search.hits import Domain, DomainAlignment, Hit, Report
+from profhmm.formats.hits.hmmer_tables import program_name, subject
+from profhmm.search.results.hits import Domain, DomainAlignment, Hit, Report
 
 _RULE = "#" + " -" * 36
 _WIDTH = 120

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from profhmm.search.hits import Domain, Hit
+from profhmm.search.results.hits import Domain, Hit
 
 JSON_VERSION = 1
 

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from profhmm.api.alignment_inputs import alignments_of, named_alignments, with_alphabet
-from profhmm.api.inputs import sequence_blocks
+from profhmm.api.inputs.alignments import alignments_of, named_alignments, with_alphabet
+from profhmm.api.inputs.sequences import sequence_blocks
 from profhmm.core.alignments import Alignment
 from profhmm.core.alphabets import AMINO, DNA, Alphabet, guess_alphabet
 from profhmm.core.errors import InputError, OptionError
@@ -20,8 +20,9 @@ from profhmm.formats.alignments import alignment_format, is_gapless_fasta
 from profhmm.formats.alignments.rows import RaggedError
 from profhmm.formats.fasta import read_fasta
 from profhmm.formats.files import FilePath, InputFile
-from profhmm.formats.hmmer import is_profile_file, parse_profiles, profile_texts
-from profhmm.profile.build import build_profile
+from profhmm.formats.profiles import is_profile_file
+from profhmm.formats.profiles.reader import parse_profiles, profile_texts
+from profhmm.profile.build import build_profiles, check_length
 from profhmm.profile.model import Profile
 from profhmm.profile.single import single_sequence_profile
 from profhmm.search.library import GROUP_NODES, Library, Loader
@@ -54,12 +55,8 @@ def _from_sequences(block: SequenceBlock, run: list[int], alphabet: Alphabet) ->
     for index in run:
         name, description = block.name_and_description(index)
         own = SequenceBlock.from_records(block.source, [(name, block.sequence(index).tobytes())])
-        try:
-            profiles.append(single_sequence_profile(name, own.encode(alphabet), alphabet))
-        except InputError as error:
-            raise InputError(
-                f"{block.source}, {str(error).removeprefix(f'{block.source}, ')}"
-            ) from None
+        check_length(f"{block.source}, record {name}", own.letters.size)
+        profiles.append(single_sequence_profile(name, own.encode(alphabet), alphabet))
         profiles[-1].description = description
     return profiles
 
@@ -98,7 +95,8 @@ def _sequence_loaders(
 
 
 def _from_alignments(jobs: list[tuple[Alignment, Alphabet]]) -> list[Profile]:
-    return [build_profile(*job) for job in jobs]
+    """The alignments of one source share an alphabet."""
+    return build_profiles([alignment for alignment, _ in jobs], jobs[0][1])
 
 
 def _alignment_loaders(alignments: Iterator[Alignment]) -> Loaders:

@@ -6,12 +6,12 @@ from itertools import islice
 
 import numpy as np
 
-from profhmm.api.inputs import Sequences, read_sequences
+from profhmm.api.inputs.sequences import Sequences, read_sequences
 from profhmm.core.alphabets import Alphabet, guess_alphabet
 from profhmm.core.errors import InputError, OptionError
 from profhmm.core.sequences import SequenceBlock
 from profhmm.formats.files import FilePath, InputFile
-from profhmm.formats.hmmer import read_profiles
+from profhmm.formats.profiles.reader import read_profiles
 from profhmm.profile.align import check_cells
 from profhmm.profile.model import Profile
 

@@ -7,8 +7,8 @@ import numpy as np
 from profhmm.core.alignments import Alignment
 from profhmm.core.sequences import SequenceBlock, offsets
 from profhmm.profile.layout import AlignmentLayout, Paths
-from profhmm.search.findings import Findings
-from profhmm.search.hits import DomainAlignment, ProfileInfo
+from profhmm.search.results.findings import Findings
+from profhmm.search.results.hits import DomainAlignment, ProfileInfo
 
 _DELETION, _CERTAIN, _ZERO = b"-*0"
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from profhmm.core.sequences import offsets
-from profhmm.search.findings import Findings
 from profhmm.search.group import ProfileGroup
-from profhmm.search.hits import ProfileInfo
-from profhmm.search.pages import Searched
+from profhmm.search.results.findings import Findings
+from profhmm.search.results.hits import ProfileInfo
+from profhmm.search.results.pages import Searched
 from profhmm.search.settings import Bar, Settings
 
 

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from profhmm.search.findings import Findings
-from profhmm.search.overlaps import Claim, Kinship, resolve_overlaps
-from profhmm.search.pages import Searched
+from profhmm.search.results.findings import Findings
+from profhmm.search.results.overlaps import Claim, Kinship, resolve_overlaps
+from profhmm.search.results.pages import Searched
 
 Selection = Callable[[Findings, Mapping[int, Searched]], Findings]
 

@@ -17,7 +17,7 @@ from profhmm.genes.prokaryotes import model as prokaryotes
 from profhmm.genes.prokaryotes.builtin import BACTERIAL_CODE, BuiltinModels
 
 FORMAT, VERSION = "profhmm gene model", 1
-SHIPPED = Path(__file__).parents[1] / "genes" / "models"
+SHIPPED = Path(__file__).parents[2] / "genes" / "models"
 BUILTIN_FILE = SHIPPED / "prokaryotes.json"
 NAMED_MODELS = {"drosophila": SHIPPED / "drosophila.json.gz"}
 GeneModel = prokaryotes.ProkaryoteModel | eukaryotes.EukaryoteModel

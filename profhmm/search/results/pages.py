@@ -8,8 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from profhmm.core.sequences import offsets
-from profhmm.search.findings import Findings
-from profhmm.search.hits import Domain, DomainAlignment, DomainCounts, Hit, ProfileInfo, Report
+from profhmm.search.results.findings import Findings
+from profhmm.search.results.hits import (
+    Domain,
+    DomainAlignment,
+    DomainCounts,
+    Hit,
+    ProfileInfo,
+    Report,
+)
 
 _HIT_FIELDS = [
     *("profile", "record", "length", "step", "first", "last", "score", "bias", "evalue"),

@@ -13,23 +13,22 @@ import numpy as np
 
 from profhmm.core.alphabets import ALPHABETS
 from profhmm.core.errors import InputError
-from profhmm.formats import hmmer_rows
 from profhmm.formats.files import InputFile, excerpt
-from profhmm.formats.hmmer_rows import Nodes, Table
+from profhmm.formats.profiles import FIRST_LINE, is_profile_file, rows
+from profhmm.formats.profiles.rows import Nodes, Table
 from profhmm.profile.model import MAX_NODES, Calibration, Profile
 
-_FIRST_LINE = re.compile(rb"(?:\s|\xef\xbb\xbf|#[^\n]*\n)*+(HMMER3/([a-f])[^\n]*\n)?")
 _TAG = re.compile(r"\n\s*(?:STATS\s+\S+\s+)?(\S+)[^\S\n]*(.*\S|)")
 _NAMED_HEADER = re.compile(rb"\nNAME\s+(\S+).*?\nHMM\s", re.DOTALL)
 _PIECE_BYTES = 1 << 23
 _CUTOFFS = ("GA", "TC", "NC")
 _MARKS = {"f": ("CONS", "RF", "MM", "CS"), "e": ("CONS", "RF", "CS")}  # by version, in a node's row
 _FAULTS = {
-    hmmer_rows.TRUNCATED: "the profile is truncated here",
-    hmmer_rows.BAD_NUMBER: "a row has a missing, extra or malformed number",
-    hmmer_rows.BAD_NODE: "expected this node's number; the profile is truncated or has lost a line",
-    hmmer_rows.BAD_SUM: "the probabilities of a state do not sum to 1",
-    hmmer_rows.BAD_RESIDUES: "the HMM line does not list the residues of the ALPH line",
+    rows.TRUNCATED: "the profile is truncated here",
+    rows.BAD_NUMBER: "a row has a missing, extra or malformed number",
+    rows.BAD_NODE: "expected this node's number; the profile is truncated or has lost a line",
+    rows.BAD_SUM: "the probabilities of a state do not sum to 1",
+    rows.BAD_RESIDUES: "the HMM line does not list the residues of the ALPH line",
 }
 
 
@@ -38,11 +37,6 @@ class ProfileText(NamedTuple):
 
     source: str
     text: bytes
-
-
-def is_profile_file(file: InputFile) -> bool:
-    start = _FIRST_LINE.match(file.head)
-    return bool(start and (start[1] or file.head.startswith(b"HMMER", start.end())))
 
 
 def profile_texts(file: InputFile) -> Iterator[ProfileText]:
@@ -83,9 +77,9 @@ def parse_profiles(piece: ProfileText) -> list[Profile]:
 
 def _parse_with_spans(piece: ProfileText) -> Iterator[tuple[Profile, slice]]:
     text, at, place = piece.text, 0, piece.source
-    nodes = hmmer_rows.parse_nodes(text)
+    nodes = rows.parse_nodes(text)
     tables = iter(nodes.tables)
-    while (start := _FIRST_LINE.match(text, at)) and start.end() < len(text) + bool(start[1]):
+    while (start := FIRST_LINE.match(text, at)) and start.end() < len(text) + bool(start[1]):
         if text.startswith(b"HMMER2", start.end()):
             raise InputError(f"{place}: a HMMER2 profile; convert it with `hmmconvert OLD > NEW`")
         if not start[1]:
@@ -127,14 +121,14 @@ def _check_table(table: Table, tags: dict[str, str], text: bytes) -> None:
     if not tags["NAME"] or tags["ALPH"].lower() not in ALPHABETS:
         raise KeyError("ALPH" if tags["NAME"] else "NAME")
     if table.size != ALPHABETS[tags["ALPH"].lower()].size:
-        node, fault = 0, hmmer_rows.BAD_RESIDUES
-    elif fault == hmmer_rows.CLEAN and node < length:
-        node, fault = node + 1, hmmer_rows.BAD_NODE
-    if fault != hmmer_rows.CLEAN and text.find(b"\n//", table.start) < 0:
-        raise _NodeError(f"node {min(node, length)}: {_FAULTS[hmmer_rows.TRUNCATED]}")
+        node, fault = 0, rows.BAD_RESIDUES
+    elif fault == rows.CLEAN and node < length:
+        node, fault = node + 1, rows.BAD_NODE
+    if fault != rows.CLEAN and text.find(b"\n//", table.start) < 0:
+        raise _NodeError(f"node {min(node, length)}: {_FAULTS[rows.TRUNCATED]}")
     if node > length:
         raise _NodeError(f"node {length}: expected '//' after the last node")
-    if fault != hmmer_rows.CLEAN:
+    if fault != rows.CLEAN:
         raise _NodeError(f"node {node}: {_FAULTS[fault]}")
 
 
@@ -168,9 +162,9 @@ def _own(part: np.ndarray) -> np.ndarray:
 
 
 def _profile(tags: dict[str, str], version: str, table: Table, nodes: Nodes) -> Profile:
-    size, rows = table.size, table.last_node + 1
-    values = _own(nodes.values[table.first_value :][: rows * (2 * size + 7)]).reshape(rows, -1)
-    own_rows = slice(table.first_row + 1, table.first_row + rows)
+    size, count = table.size, table.last_node + 1
+    values = _own(nodes.values[table.first_value :][: count * (2 * size + 7)]).reshape(count, -1)
+    own_rows = slice(table.first_row + 1, table.first_row + count)
     marks = {
         tag: letters[own_rows]
         for tag, letters in zip(_MARKS.get(version, ("RF", "CS")), nodes.marks, strict=False)

@@ -1,0 +1,1 @@
+"""What callers give, as paths or as objects, turned into what the stages take."""

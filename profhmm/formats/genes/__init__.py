@@ -1,0 +1,1 @@
+"""Genes, genomes with annotation, and gene models."""

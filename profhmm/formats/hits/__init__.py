@@ -1,0 +1,1 @@
+"""The outputs of a search: our own, and HMMER's."""

@@ -1,0 +1,1 @@
+"""From scored hits to ranked results: `findings`, `outcome`, `ranking`, `pages`, `hits`."""
