@@ -3,7 +3,8 @@ from Bio.Seq import Seq
 
 from profhmm import OptionError
 from profhmm.core.alphabets import AMINO, DNA
-from profhmm.core.genetic_codes import CODONS, genetic_code, reverse_complement
+from profhmm.core.encoding import reverse_complement
+from profhmm.core.genetic_codes import CODONS, genetic_code
 
 
 def translate(text, number=11):

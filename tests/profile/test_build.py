@@ -52,12 +52,12 @@ def assert_same(ours, theirs):
 
 
 def test_copies_share_one_weight():
-    weights = position_based_weights(DNA.encode(matrix("AAAA", "AAAA", "CCCC")), DNA)
+    weights = position_based_weights(DNA.code_table[matrix("AAAA", "AAAA", "CCCC")], DNA)
     assert weights == pytest.approx([0.75, 0.75, 1.5])
 
 
 def test_paths_are_counted_with_insert_beside_delete_as_a_match():
-    codes = DNA.encode(matrix("A-CG", "ATCG", "AT-G", "A--R"))
+    codes = DNA.code_table[matrix("A-CG", "ATCG", "AT-G", "A--R")]
     is_match = np.array([True, False, True, True])
     counts = count_alignment(codes, DNA, np.tile([0, 4], (4, 1)), np.ones(4), is_match)
     assert counts.match[1:].tolist() == [[4, 0, 0, 0], [0, 2, 0, 1], [0.5, 0, 3.5, 0]]

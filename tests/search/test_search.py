@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from Bio import AlignIO, SearchIO, SeqIO
 from Bio.Seq import Seq
+from Bio.SeqRecord import SeqRecord
 
 import profhmm
 from profhmm.api.inputs.queries import open_queries

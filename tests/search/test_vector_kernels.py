@@ -13,7 +13,7 @@ from profhmm.profile.model import INSERT, MATCH
 from profhmm.profile.scores import configure, multi_hit, single_hit
 from profhmm.profile.stripes import stripe_odds
 from profhmm.search.domains.regions import find_regions
-from profhmm.search.filters.bias import bias_scores
+from profhmm.search.filters.bias import composition_odds
 from profhmm.search.filters.forward import forward_scores
 from profhmm.search.filters.seeds import index_targets
 from profhmm.search.filters.ungapped import THIRDS_PER_NAT, best_segments, in_thirds
@@ -138,13 +138,14 @@ def test_seeds_find_strong_segments_and_invent_none():
 
 def test_bias_filter():
     group = ProfileGroup(PROFILES)
-    found = bias_scores(group.composition_odds, group.lengths, RESIDUES, PAIRS)
+    odds = composition_odds(AMINO, np.array([profile.composition for profile in PROFILES]))
+    found = group.bias_scores(RESIDUES, PAIRS)
     for n, (p, start, stop) in enumerate(zip(*PAIRS, strict=True)):
         leave_plain, leave_biased = 1 / (stop - start + 1), 1 / (group.lengths[p] / 8 + 1)
         moves = np.array([[1 - leave_plain, leave_plain], [leave_biased, 1 - leave_biased]])
         row = np.array([0.999, 0.001])
         for code in RESIDUES[start:stop]:
-            row = row * [1, group.composition_odds[p, code]] @ moves
+            row = row * [1, odds[p, code]] @ moves
         assert found[n] == pytest.approx(np.log(row.sum()), abs=1e-6)
 
 
