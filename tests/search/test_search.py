@@ -6,14 +6,13 @@ import numpy as np
 import pytest
 from Bio import AlignIO, SearchIO, SeqIO
 from Bio.Seq import Seq
-from Bio.SeqRecord import SeqRecord
 
 import profhmm
 from profhmm.api.inputs.queries import open_queries
 from profhmm.api.inputs.sequences import sequence_blocks
 from profhmm.core.alphabets import DNA
 from profhmm.search import library as library_module
-from profhmm.search import loci, schedule
+from profhmm.search import schedule
 from profhmm.search.results import findings
 from profhmm.search.settings import Settings
 from tests.helpers import DATA, PFAM, as_records, noise, random_profile
@@ -248,18 +247,3 @@ def test_users_text_stays_text(fn3, tmp_path):
     header, row = (line.split("\t") for line in (tmp_path / "out").read_text().splitlines())
     row = dict(zip(header, row, strict=True))
     assert (row["target"], row["target_description"]) == ("'=1+1", '"""a b\ufffd"')
-
-
-def test_weak_matches_in_biased_dna_do_not_add_up_to_pass_the_filters(monkeypatch):
-    random, passed = np.random.default_rng(0), []
-    query, genome = (
-        SeqRecord(Seq("".join(random.choice(list("ACGT"), size, p=[0.39, 0.11, 0.11, 0.39]))), name)
-        for name, size in (("query", 1500), ("genome", 60_000))
-    )
-
-    def spy(mode, residues, windows, needed):
-        passed.append((windows.stops - windows.starts).sum())
-
-    monkeypatch.setattr(loci, "find_envelopes", spy)
-    profhmm.search(query, genome)
-    assert passed and sum(passed) < 0.2 * 2 * len(genome)

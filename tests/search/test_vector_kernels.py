@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 
 import profhmm
-from profhmm.core.alphabets import AMINO
+from profhmm.core.alphabets import AMINO, DNA
 from profhmm.core.sequences import offsets
 from profhmm.profile import logspace
 from profhmm.profile.decode import Stretches, decode
 from profhmm.profile.logspace import BEGIN
 from profhmm.profile.model import INSERT, MATCH
 from profhmm.profile.scores import configure, multi_hit, single_hit
+from profhmm.profile.single import single_sequence_profile
 from profhmm.profile.stripes import stripe_odds
 from profhmm.search.domains.regions import find_regions
 from profhmm.search.filters.bias import composition_odds
@@ -208,3 +209,16 @@ def test_a_resumed_scan_finds_the_segments_that_cross_its_parts(nodes):
         return found.max(axis=1).tolist()
 
     assert best(10, resumes=True) == best(5000, resumes=False) != best(10, resumes=False)
+
+
+@pytest.mark.parametrize("alphabet", [AMINO, DNA])
+def test_repeats_add_up_in_the_viterbi_filter_except_on_dna(alphabet):
+    query = np.random.default_rng(0).integers(0, alphabet.size, 60).astype(np.uint8)
+    group = ProfileGroup([single_sequence_profile("query", query, alphabet)])
+    part = query[: 20 if alphabet is DNA else 9]
+    spacer = np.full(200, alphabet.stop, np.uint8)
+    residues = np.concatenate([part, spacer, 0 * part + alphabet.stop, part, spacer, part])
+    half = residues.size // 2
+    pairs = Pairs(np.zeros(2, np.int64), np.array([0, half]), np.array([half, 2 * half]))
+    once, twice = group.viterbi_scores(residues, pairs, np.full(2, np.inf))
+    assert np.isfinite(twice) and (twice == once if alphabet is DNA else twice > once)
