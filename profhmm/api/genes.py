@@ -1,6 +1,5 @@
 """Gene finding."""
 
-import logging
 from collections.abc import Iterator
 from itertools import chain
 
@@ -9,6 +8,7 @@ from profhmm.api.inputs.genomes import Part, genome_parts
 from profhmm.api.inputs.sequences import Sequences, sequences_name
 from profhmm.core.errors import InputError, OptionError
 from profhmm.core.genetic_codes import genetic_code as lookup_code
+from profhmm.core.messages import log
 from profhmm.core.threads import Progress, no_progress, thread_count
 from profhmm.formats.files import FilePath, check_distinct, open_outputs
 from profhmm.formats.genes.model import GeneModel, builtin_models, load_gene_model, write_gene_model
@@ -21,8 +21,6 @@ from profhmm.genes.jobs import carry_out, on_threads
 from profhmm.genes.prokaryotes.finder import Finder
 from profhmm.genes.prokaryotes.scores import Scores as ProkaryoteScores
 from profhmm.genes.table import GeneTable
-
-log = logging.getLogger("profhmm")
 
 MAX_GENOME_BASES = 32_000_000  # twice the largest prokaryotic genomes known
 _MAX_META_THREADS = 8  # more would only wait for the interpreter, holding blocks in memory

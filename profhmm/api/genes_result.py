@@ -1,17 +1,15 @@
 """The result of `find_genes`, and what the user is told about it."""
 
-import logging
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain
 from typing import Any
 
+from profhmm.core.messages import log
 from profhmm.formats.genes.model import GeneModel
 from profhmm.genes.results import Contig, Gene
 from profhmm.genes.table import GeneTable
-
-log = logging.getLogger("profhmm")
 
 _MIN_CODING_SHARE, _ENOUGH_TO_JUDGE = 0.6, 20_000
 
@@ -34,6 +32,8 @@ class Annotation:
         return chain.from_iterable(contig.genes for contig in self.contigs)
 
     def __len__(self) -> int:
+        if "contigs" not in vars(self):
+            return sum(table.genes.size for table in self._tables)
         return sum(len(contig.genes) for contig in self.contigs)
 
     def __eq__(self, other: object) -> bool:

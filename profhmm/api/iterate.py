@@ -1,12 +1,12 @@
 """Search, align the members found, rebuild, and search again, until no new member appears."""
 
-import logging
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from profhmm.api.inputs.queries import profile_loaders
+from profhmm.core.messages import log
 from profhmm.core.spool import Spool
 from profhmm.core.threads import Progress, ordered_map
 from profhmm.profile.build import BuildSettings, build_profile
@@ -20,8 +20,6 @@ from profhmm.search.results.outcome import Outcome
 from profhmm.search.results.pages import Page
 from profhmm.search.schedule import Sample, search_samples
 from profhmm.search.settings import Settings
-
-_LOG = logging.getLogger("profhmm")
 
 
 def _rebuilt(job: tuple[int, Profile, Findings]) -> tuple[int, Profile]:
@@ -93,7 +91,7 @@ def iterate(
         for index, profile in ordered_map(_rebuilt, to_rebuild, cpu):
             profiles[index] = profile
         converged = len(profiles) - len(history.unsettled)
-        _LOG.info("round %d: %d of %d queries have converged", number, converged, len(profiles))
+        log.info("round %d: %d of %d queries have converged", number, converged, len(profiles))
         if not history.unsettled:
             break
     return history.pages, profiles

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from profhmm.core.errors import InputError, OptionError
+from profhmm.core.messages import listed
 from profhmm.formats.fasta_writer import fasta_text
 from profhmm.formats.files import FilePath, InputFile, check_distinct, open_output, open_outputs
 from profhmm.formats.names import profile_keys
@@ -65,10 +66,9 @@ def extract(
             for key in found.keys() & profile_keys(profile.name, profile.accession):
                 found[key].append((profile, text))
         if missing := [name for name, profiles in found.items() if not profiles]:
-            more = f" or {len(missing) - 5:,} more" if len(missing) > 5 else ""
             raise InputError(
-                f"{file.name}: no profile has the name or accession {', '.join(missing[:5])}"
-                f"{more}; `profhmm list` shows those that it has"
+                f"{file.name}: no profile has the name or accession "
+                f"{listed(missing, conjunction='or')}; `profhmm list` shows those that it has"
             )
         texts = dict(pair for pairs in found.values() for pair in pairs)
         if out:

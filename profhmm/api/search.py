@@ -1,6 +1,5 @@
 """Search sequences with profiles."""
 
-import logging
 import os
 from contextlib import ExitStack, closing
 from functools import partial
@@ -13,6 +12,7 @@ from profhmm.api.search_options import check_positive, selection, threshold_rule
 from profhmm.api.search_result import FORMATS, Layout, SearchResult, write_result
 from profhmm.core.alphabets import guess_alphabet
 from profhmm.core.errors import InputError, OptionError
+from profhmm.core.messages import listed, log
 from profhmm.core.threads import Progress, no_progress
 from profhmm.formats.alignments import output_format
 from profhmm.formats.files import FilePath, InputFile, check_distinct, open_outputs
@@ -28,8 +28,6 @@ from profhmm.search.settings import (
 )
 from profhmm.search.targets import MIN_ORF_CODONS
 
-_LOG = logging.getLogger("profhmm")
-
 
 def _check_cutoffs(queries: Queries, source: str, tag: str, known: list[str]) -> None:
     """Name the profiles that lack the cutoff. A file is skimmed for them, if it can be reread."""
@@ -37,9 +35,8 @@ def _check_cutoffs(queries: Queries, source: str, tag: str, known: list[str]) ->
         with InputFile(queries) as file:
             known = names_without_cutoff(file, tag) or known
     if known:
-        more = f" and {len(known) - 5:,} more" if len(known) > 5 else ""
         raise InputError(
-            f"{source}: no {tag} cutoff in {', '.join(known[:5])}{more}; "
+            f"{source}: no {tag} cutoff in {listed(known)}; "
             f"use -E or -T instead of --cut_{tag.lower()}"
         )
 
@@ -52,7 +49,7 @@ def _is_long_job(targets: Sequences) -> bool:
 
 def _tell_about(outcome: Outcome, source: str) -> None:
     if outcome.translated:
-        _LOG.info(
+        log.info(
             "%s is DNA: searched its %d reading frames of %d codons or more, in genetic code %d",
             *(source, outcome.targets, MIN_ORF_CODONS, outcome.settings.genetic_code),
         )
@@ -149,7 +146,7 @@ def search(
         if members and members_format != "stockholm" and library.has_several:
             raise OptionError(f"-A as {members_format} holds one query's hits; use Stockholm")
         if not first:
-            _LOG.warning("%s: there are no sequences, so there are no hits", source)
+            log.warning("%s: there are no sequences, so there are no hits", source)
         if tags and _is_long_job(targets):
             _check_cutoffs(queries, library.source, tags[0], [])
         try:

@@ -7,8 +7,9 @@ from typing import NamedTuple, TextIO
 
 from profhmm.formats.alignments import write_alignment
 from profhmm.formats.hits import hmmer_report, hmmer_tables
+from profhmm.formats.hits.columns import table_header
 from profhmm.formats.hits.json_lines import json_line
-from profhmm.formats.hits.table import table_header, table_rows
+from profhmm.formats.hits.table import table_rows
 from profhmm.search.results.hits import Hit, Report
 from profhmm.search.results.members import included_members, member_alignment
 from profhmm.search.results.pages import Page

@@ -1,6 +1,5 @@
 """Profiles from unaligned sequences."""
 
-import logging
 import os
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,6 +10,7 @@ from profhmm.api.inputs.sequences import Sequences
 from profhmm.core.alignments import Alignment
 from profhmm.core.alphabets import ALPHABETS, Alphabet, guess_alphabet
 from profhmm.core.errors import OptionError
+from profhmm.core.messages import log
 from profhmm.core.sequences import SequenceBlock
 from profhmm.core.threads import Progress, no_progress
 from profhmm.formats.alignments import output_format, write_alignment
@@ -23,8 +23,6 @@ from profhmm.profile.model import Profile
 from profhmm.profile.training.expectation import training_scores
 from profhmm.profile.training.schedule import Step, Trainer, TrainSettings
 from profhmm.search.calibration import calibrate
-
-_LOG = logging.getLogger("profhmm")
 
 
 @dataclass(frozen=True)
@@ -107,7 +105,7 @@ def train(
         if history_out:
             write_history(history_out, result.history)
     if initial and initial.cutoffs:
-        _LOG.info(
+        log.info(
             "the cutoffs of %s do not apply to the retrained profile, which has none", initial.name
         )
     return result

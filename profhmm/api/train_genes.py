@@ -1,6 +1,5 @@
 """Training gene models."""
 
-import logging
 import os
 from collections.abc import Iterator
 from typing import Any
@@ -11,6 +10,7 @@ from profhmm.api.inputs.genomes import genome_parts
 from profhmm.api.inputs.sequences import Sequences, sequences_name
 from profhmm.core.errors import InputError, OptionError
 from profhmm.core.genetic_codes import genetic_code as lookup_code
+from profhmm.core.messages import listed, log
 from profhmm.core.threads import Progress, no_progress, thread_count
 from profhmm.formats.files import FilePath, InputFile, check_distinct, open_outputs, source_name
 from profhmm.formats.genes import genbank
@@ -27,8 +27,6 @@ from profhmm.genes.prokaryotes.finder import MIN_TRAINING_BASES, Finder
 from profhmm.genes.prokaryotes.model import START_CODONS
 from profhmm.genes.prokaryotes.training import only_annotated
 from profhmm.genes.results import Exon, Transcript
-
-log = logging.getLogger("profhmm")
 
 STANDARD_CODE = 1
 _ENOUGH_GENES, _NAMES_SHOWN = 200, 20
@@ -66,11 +64,6 @@ def _looks_prokaryotic(contigs: Contigs, transcripts: list[Transcript]) -> bool:
     )
 
 
-def _listed(names: list[str]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
-
-
 def _from_annotation(
     source: str,
     contigs: Contigs,
@@ -100,7 +93,7 @@ def _from_annotation(
             "give the annotation of these very sequences"
         )
     for fault, names in skipped.items():
-        log.warning("skipped %s with %s: %s", f"{len(names):,}", fault, _listed(names))
+        log.warning("skipped %s with %s: %s", f"{len(names):,}", fault, listed(names, _NAMES_SHOWN))
     if is_prokaryote:
         log.info(
             "training on %s dense genes without introns, as for a prokaryote", f"{len(genes):,}"

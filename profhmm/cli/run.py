@@ -1,6 +1,5 @@
 """profhmm run"""
 
-import logging
 import shlex
 from typing import Any
 
@@ -10,6 +9,7 @@ from profhmm.cli import options
 from profhmm.cli.options import argument, flag, off_switch, value
 from profhmm.cli.progress import progress_bar
 from profhmm.core.errors import OptionError
+from profhmm.core.messages import log
 
 
 @click.command("run")
@@ -48,4 +48,4 @@ def run_workflow(snakemake: str | None, **given: Any) -> None:
     with progress_bar("running") as progress:
         report = run(**given, snakemake_arguments=passed_on, progress=progress)
     if report.exists() and not given["dry_run"]:
-        logging.getLogger("profhmm").info("done; open %s", report)
+        log.info("done; open %s", report)

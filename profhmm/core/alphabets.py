@@ -56,6 +56,11 @@ class Alphabet:
         stands_for = [self.ambiguities.get(symbol, symbol) for symbol in self.symbols]
         return np.array([[r in meaning for r in self.residues] for meaning in stands_for])
 
+    @cached_property
+    def even_shares(self) -> np.ndarray:
+        """[code, residue]: equal weights on the residues that a code stands for."""
+        return self.meanings / np.maximum(self.meanings.sum(axis=1, keepdims=True), 1)
+
     def encode(self, letters: bytes) -> np.ndarray:
         return self.code_table[np.frombuffer(letters, np.uint8)]
 

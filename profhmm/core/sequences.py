@@ -1,20 +1,14 @@
 """Many sequences packed into a few arrays, so that kernels need no Python per record."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from profhmm.core.alphabets import Alphabet
+from profhmm.core.arrays import offsets
 from profhmm.core.encoding import encode_until_illegal
 from profhmm.core.errors import InputError
-
-
-def offsets(lengths: Sequence[int] | np.ndarray) -> np.ndarray:
-    """Where pieces of these lengths start when laid end to end, and where the last one ends."""
-    starts = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=starts[1:])
-    return starts
 
 
 def _title(header: str) -> list[str]:

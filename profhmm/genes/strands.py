@@ -8,8 +8,8 @@ half is size - right:size - left on the other strand.
 import numpy as np
 
 from profhmm.core.alphabets import AMINO, DNA
+from profhmm.core.arrays import offsets
 from profhmm.core.genetic_codes import COMPLEMENT, GeneticCode
-from profhmm.core.sequences import offsets
 from profhmm.core.threads import lazy
 from profhmm.genes.contigs import Contigs
 from profhmm.native.kernel import kernel

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from profhmm.core.arrays import join_records, offsets
 from profhmm.core.genetic_codes import CODONS
-from profhmm.core.sequences import offsets
 from profhmm.genes.contigs import Contigs
 from profhmm.genes.results import Contig, Exon, Gene
 
@@ -44,10 +44,10 @@ class Calls(NamedTuple):
 
     @classmethod
     def join(cls, parts: list["Calls"]) -> "Calls":
-        genes = _joined([part.genes for part in parts], GENE)
+        genes = join_records([part.genes for part in parts], GENE)
         exons_before = offsets([part.exons.size for part in parts])[:-1]
         genes["first_exon"] += np.repeat(exons_before, [part.genes.size for part in parts])
-        return cls(genes, _joined([part.exons for part in parts], EXON))
+        return cls(genes, join_records([part.exons for part in parts], EXON))
 
 
 @dataclass(frozen=True)
@@ -102,8 +102,3 @@ class GeneTable:
             )
             contig.genes.append(gene)
         return contigs
-
-
-def _joined(arrays: list[np.ndarray], record: np.dtype) -> np.ndarray:
-    """`np.concatenate` would copy records field by field, holding the GIL."""
-    return np.frombuffer(bytearray().join(array.view(np.uint8).data for array in arrays), record)

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from profhmm.core.arrays import offsets
 from profhmm.core.errors import InputError
-from profhmm.core.sequences import offsets
 from profhmm.core.threads import ordered_map
 from profhmm.hmm import logspace, passes, viterbi
 from profhmm.hmm.parameters import Parameters

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from profhmm.core.sequences import offsets
+from profhmm.core.arrays import offsets
 from profhmm.hmm.parameters import Parameters
 from profhmm.native.vector import DOUBLE_LANES, aligned_zeros
 

@@ -23,7 +23,6 @@ from profhmm.native.target import CHECK_BOUNDS, VECTOR_BYTES, has_feature
 
 BYTE_LANES = VECTOR_BYTES
 WORD_LANES = VECTOR_BYTES // 2
-FLOAT_LANES = VECTOR_BYTES // 4
 DOUBLE_LANES = VECTOR_BYTES // 8
 
 Vec = Any  # how annotations name a vector
@@ -171,10 +170,6 @@ def _larger(builder: Any, vector: Vector, args: Any) -> Any:
     return builder.select(_compare(builder, vector, ">", args), *args)
 
 
-def _smaller(builder: Any, vector: Vector, args: Any) -> Any:
-    return builder.select(_compare(builder, vector, "<", args), *args)
-
-
 def _saturated_sum(builder: Any, vector: Vector, args: Any) -> Any:
     sign = "s" if vector.dtype.signed else "u"
     return _call(builder, f"llvm.{sign}add.sat.{vector.suffix}", args[0].type, args)
@@ -212,7 +207,7 @@ def _reduction(combine: Callable[..., Any]) -> Any:
     return reduce
 
 
-vmax, vmin, add_saturated = _lanewise(_larger), _lanewise(_smaller), _lanewise(_saturated_sum)
+vmax, add_saturated = _lanewise(_larger), _lanewise(_saturated_sum)
 lane_max, lane_sum = _reduction(_larger), _reduction(_arithmetic("add"))
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from profhmm.formats.files import InputFile, open_output
 from profhmm.formats.genes.annotation import PlacedDomain, read_passages, write_domains
-from profhmm.formats.hits.table import table_header
+from profhmm.formats.hits.columns import table_header
 from profhmm.formats.pfam_dat import read_clans
 from profhmm.formats.tables import cell
 from profhmm.pipeline.records import (

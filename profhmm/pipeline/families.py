@@ -1,6 +1,5 @@
 """From family files to shards of profiles."""
 
-import logging
 import re
 from collections.abc import Iterable, Iterator
 from itertools import count
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from profhmm.api.build import built_profiles
 from profhmm.core.errors import InputError
+from profhmm.core.messages import log
 from profhmm.core.threads import ordered_map
 from profhmm.formats.alignments import is_gapless_fasta
 from profhmm.formats.alignments.rows import RaggedError
@@ -61,7 +61,7 @@ def _distinct_name(name: str, taken: dict[str, str], path: str) -> str:
     if name not in taken:
         return name
     other = next(f"{name}.{n}" for n in count(2) if f"{name}.{n}" not in taken)
-    logging.getLogger("profhmm").warning(
+    log.warning(
         "%s: family %s is also in %s, so here it is named %s", path, name, taken[name], other
     )
     return other

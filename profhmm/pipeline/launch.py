@@ -2,7 +2,6 @@
 
 import fcntl
 import json
-import logging
 import os
 import re
 import signal
@@ -16,12 +15,12 @@ from typing import Any
 import psutil
 
 from profhmm.core.errors import ProfhmmError
+from profhmm.core.messages import log
 from profhmm.core.threads import Progress, no_progress, thread_count
 from profhmm.formats.files import FilePath, open_output
 from profhmm.pipeline import SNAKEFILE, WORK, WORKFLOW_ROOT
 from profhmm.pipeline.settings import check_tables, load_samples, load_settings
 
-_LOG = logging.getLogger("profhmm")
 _SNAKEMAKE_LOG = "snakemake.log"
 _STEPS = re.compile(r"(\d+) of (\d+) steps")
 _MESSAGE = re.compile(r"^profhmm: (warning|error): (.*)", re.MULTILINE)
@@ -41,10 +40,10 @@ def _locked(work: Path) -> Iterator[int]:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            _LOG.info("another run is writing to %s; waiting for it to end", work.parent)
+            log.info("another run is writing to %s; waiting for it to end", work.parent)
             fcntl.flock(lock, fcntl.LOCK_EX)
         except OSError:
-            _LOG.warning("%s has no file locks; start one run there at a time", work.parent)
+            log.warning("%s has no file locks; start one run there at a time", work.parent)
         yield lock.fileno()
 
 
@@ -76,7 +75,7 @@ def _snakemake(
     arguments: list[str], results: Path, lock: int, on_cluster: bool, progress: Progress
 ) -> int:
     with (
-        (results / WORK / _SNAKEMAKE_LOG).open("w", buffering=1, encoding="utf-8") as log,
+        (results / WORK / _SNAKEMAKE_LOG).open("w", buffering=1, encoding="utf-8") as transcript,
         subprocess.Popen(
             [sys.executable, "-m", "profhmm.pipeline.engine", *arguments],
             cwd=results,
@@ -90,7 +89,7 @@ def _snakemake(
     ):
         try:
             for line in snakemake.stdout or ():
-                log.write(line)
+                transcript.write(line)
                 if steps := _STEPS.match(line):
                     progress(int(steps[1]) / int(steps[2]))
         except BaseException:
@@ -102,11 +101,11 @@ def _snakemake(
 def _pass_on_messages(work: Path, since: float, failed: bool) -> None:
     """Repeat the warnings of the jobs that ran, and raise their errors."""
     errors: list[str] = []
-    for log in sorted((work / "logs").rglob("*.log")):
-        if log.stat().st_mtime >= since:
-            for level, text in _MESSAGE.findall(log.read_text(errors="replace")):
+    for file in sorted((work / "logs").rglob("*.log")):
+        if file.stat().st_mtime >= since:
+            for level, text in _MESSAGE.findall(file.read_text(errors="replace")):
                 if level == "warning":
-                    _LOG.warning("%s", text)
+                    log.warning("%s", text)
                 else:
                     errors.append(text)
     if failed:
@@ -123,7 +122,7 @@ def _snakemake_fault(work: Path) -> str:
 def _tell_jobs(work: Path) -> None:
     text = (work / _SNAKEMAKE_LOG).read_text(errors="replace")
     jobs = dict(re.findall(r"^(?!total|all )(\w+) +(\d+)$", text, re.MULTILINE))
-    _LOG.info("jobs to run: %s", ", ".join(f"{n} {rule}" for rule, n in jobs.items()) or "none")
+    log.info("jobs to run: %s", ", ".join(f"{n} {rule}" for rule, n in jobs.items()) or "none")
 
 
 def _paths(given: FilePath | Iterable[FilePath]) -> list[str]:

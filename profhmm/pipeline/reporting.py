@@ -1,6 +1,5 @@
 """Gather a run's results into the data of its report."""
 
-import logging
 import math
 import platform
 from collections import Counter
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from profhmm import __version__
+from profhmm.core.messages import log
 from profhmm.formats.files import InputFile, open_output
 from profhmm.formats.genes.annotation import read_passages
 from profhmm.formats.names import profile_keys
@@ -127,7 +127,7 @@ def _check_table(path: str, families: Iterable[Family]) -> None:
     with InputFile(path) as file:
         table = read_thresholds(file)
     if not any(key in table for f in families for key in profile_keys(f.name, f.accession)):
-        logging.getLogger("profhmm").warning(
+        log.warning(
             "%s gives a threshold to none of the families; it must use their names or accessions",
             path,
         )

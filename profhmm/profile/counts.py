@@ -1,6 +1,5 @@
 """From the rows of an alignment to weighted counts of emissions and transitions."""
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -133,12 +132,6 @@ def _sort_counts(counts: np.ndarray, shares: np.ndarray, out: Counts) -> None:
             out.transitions[node, transition] = counts[node, state, codes + following]
 
 
-@cache
-def _shares(alphabet: Alphabet) -> np.ndarray:
-    """[code, residue]. An ambiguity code shares its count; `*` and the gap have none."""
-    return alphabet.meanings / np.maximum(alphabet.meanings.sum(axis=1, keepdims=True), 1)
-
-
 def count_alignment(
     codes: np.ndarray,
     alphabet: Alphabet,
@@ -160,5 +153,5 @@ def count_alignment(
 
     match, insert = np.empty((2, nodes, alphabet.size))
     out = Counts(match, insert, np.empty((nodes, len(_TRANSITIONS))))
-    _sort_counts(sum_rows(counts_of, codes, cpu), _shares(alphabet), out)
+    _sort_counts(sum_rows(counts_of, codes, cpu), alphabet.even_shares, out)
     return out

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from profhmm.core.sequences import offsets
+from profhmm.core.arrays import offsets
 from profhmm.native.kernel import inlined, kernel
 from profhmm.native.vector import (
     FLUSH_DENORMALS,

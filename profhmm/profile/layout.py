@@ -1,12 +1,12 @@
 """From the state paths of sequences to a multiple alignment."""
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from profhmm.core.alignments import CELLS_PER_TASK, Alignment, check_size, map_rows, row_slices
-from profhmm.core.sequences import SequenceBlock, offsets
+from profhmm.core.arrays import offsets
+from profhmm.core.sequences import SequenceBlock
 from profhmm.native.kernel import inlined, kernel
 from profhmm.native.text import put_bytes
 
@@ -102,13 +102,6 @@ def _add_confidence(states: np.ndarray, confidence: np.ndarray, sums: np.ndarray
         sums[node, 1] += 1
 
 
-def _names_and_descriptions(sequences: SequenceBlock) -> tuple[list[str], list[str]]:
-    text, bounds = sequences.headers, pairwise(sequences.header_starts.tolist())
-    headers = [text[first:end].decode(errors="replace").strip() for first, end in bounds]
-    names = [header.split(maxsplit=1)[0] if header else "" for header in headers]
-    return names, list(map(str.lstrip, map(str.removeprefix, headers, names)))
-
-
 class AlignmentLayout:
     """Sequences aligned by their paths through a profile of so many nodes.
 
@@ -129,7 +122,8 @@ class AlignmentLayout:
     ) -> None:
         self._nodes, self._sequences, self._paths = nodes, sequences, paths
         self._name, self._trim = name, trim
-        self.names, self.descriptions = _names_and_descriptions(sequences)
+        titles = sequences.titles(np.arange(len(sequences)))
+        self.names, self.descriptions = ([title[part] for title in titles] for part in range(2))
         shape = len(sequences), -(-sequences.letters.size // max(len(sequences), 1))
         widths, sums = zip(*map_rows(self._survey, shape, cpu), strict=True)
         slots = np.max(widths, axis=0)

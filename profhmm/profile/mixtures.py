@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from profhmm.core.sequences import offsets
+from profhmm.core.arrays import offsets
 from profhmm.native.kernel import inlined, kernel
 from profhmm.native.logarithms import vector_log, vector_log_gamma
 from profhmm.native.vector import DOUBLE_LANES, load, splat, store

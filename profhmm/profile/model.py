@@ -39,6 +39,13 @@ def background(alphabet: Alphabet) -> np.ndarray:
     return np.full(4, 0.25) if alphabet.is_nucleic else _AMINO_BACKGROUND
 
 
+def background_shares(alphabet: Alphabet) -> np.ndarray:
+    """[code, residue]: the null model, given the code. `*` and the gap may be any residue."""
+    shares = alphabet.meanings * background(alphabet)
+    shares[alphabet.stop :] = background(alphabet)
+    return shares / shares.sum(axis=1, keepdims=True)
+
+
 @kernel
 def match_occupancy(transitions: np.ndarray, starts: np.ndarray, occupancy: np.ndarray) -> None:
     """The probability that a path through the whole profile uses each match state."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from profhmm.core.sequences import offsets
+from profhmm.core.arrays import offsets
 from profhmm.native.kernel import kernel
 from profhmm.profile.model import (
     DELETE_TO_DELETE,
@@ -14,6 +14,7 @@ from profhmm.profile.model import (
     MATCH_TO_DELETE,
     Profile,
     background,
+    background_shares,
     match_occupancy,
 )
 
@@ -90,8 +91,7 @@ def configure(profiles: Sequence[Profile], glocal: bool = False) -> ProfileScore
     with np.errstate(divide="ignore"):
         plain = np.maximum(np.log(odds, out=odds), IMPOSSIBLE, out=odds)
     # An ambiguity code scores the mean of its residues, weighted by their frequencies.
-    weights = alphabet.meanings[: alphabet.stop] * frequencies
-    weights /= weights.sum(axis=1, keepdims=True)
+    weights = background_shares(alphabet)[: alphabet.stop]
     emissions = np.empty((len(plain), len(alphabet.symbols)), np.float32)
     _spread(plain, np.ascontiguousarray(weights[alphabet.size :], np.float32), emissions)
     emissions[starts[:-1]] = IMPOSSIBLE

@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from profhmm.core.sequences import offsets
+from profhmm.core.arrays import offsets
 from profhmm.native.kernel import inlined, kernel
 from profhmm.native.vector import VECTOR_BYTES, aligned_empty
 from profhmm.profile.model import (

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from profhmm.core.alphabets import Alphabet
-from profhmm.core.sequences import offsets
+from profhmm.core.arrays import offsets
 from profhmm.native.kernel import kernel
 from profhmm.profile.estimate import relative_entropies
 from profhmm.profile.model import Calibration, Profile, background

@@ -12,7 +12,6 @@ from profhmm.search.domains.envelopes import (
     LAST_NODE,
     Aligned,
     align_envelopes,
-    code_averaging,
     find_envelopes,
 )
 from profhmm.search.filters.cascade import filter_bars
@@ -36,7 +35,7 @@ def _composition_scores(
     alphabet = group.alphabet
     bounds = zip(envelopes.starts.tolist(), envelopes.stops.tolist(), strict=True)
     counts = np.array([np.bincount(residues[a:b], None, len(alphabet.symbols)) for a, b in bounds])
-    shares = code_averaging(alphabet)
+    shares = alphabet.even_shares
     counts = (counts[:, :, None] * shares).sum(axis=1) + 1e-9
     composition = counts / counts.sum(axis=1, keepdims=True)
     odds = _BACKGROUND_SHARE + (1 - _BACKGROUND_SHARE) * composition / background(alphabet)

@@ -4,7 +4,6 @@ Targets stream in batches, and the library is passed once for each batch. Small 
 batch. What a profile finds in a target depends on neither the slicing nor the threads.
 """
 
-import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -13,6 +12,7 @@ from typing import NamedTuple
 
 from profhmm.core.alphabets import Alphabet, guess_alphabet
 from profhmm.core.errors import InputError
+from profhmm.core.messages import log
 from profhmm.core.sequences import SequenceBlock
 from profhmm.core.spool import Spool
 from profhmm.core.threads import Progress, no_progress, ordered_map, thread_count
@@ -50,7 +50,7 @@ def _target_maker(
 ) -> Callable[[SequenceBlock], Targets]:
     found: Alphabet | None = guess_alphabet(block.letters)
     if found is None and block.letters.size:
-        logging.getLogger("profhmm").info(
+        log.info(
             "%s: too short to tell its alphabet, so taken as %s", block.source, library.alphabet
         )
     if (found or library.alphabet).is_nucleic:

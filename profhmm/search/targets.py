@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from profhmm.core.alphabets import AMINO, DNA
+from profhmm.core.arrays import offsets
 from profhmm.core.encoding import reverse_complement
 from profhmm.core.errors import InputError
 from profhmm.core.genetic_codes import genetic_code
-from profhmm.core.sequences import SequenceBlock, offsets
+from profhmm.core.sequences import SequenceBlock
 from profhmm.core.threads import lazy
 from profhmm.native.kernel import kernel
 from profhmm.search.filters.seeds import TargetWords, index_targets

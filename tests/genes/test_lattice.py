@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from profhmm.core.sequences import offsets
+from profhmm.core.arrays import offsets
 from profhmm.genes.lattice import Lattice
 
 

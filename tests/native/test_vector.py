@@ -10,7 +10,7 @@ from profhmm.native.target import CHECK_BOUNDS
 def float_operations(a, b, out):
     x, y, zero = v.load(a, 0), v.load(b, 0), v.splat(np.float32(0))
     v.store(out[0], 0, (x * y + x - y) / y)
-    v.store(out[1], 0, v.select(x > y, v.vmin(x, y), zero))
+    v.store(out[1], 0, v.select(x > y, y, zero))
     v.store(out[2], 0, v.shift(x, 1, y))
     v.store(out[3], 0, v.shift(x, -2, y))
     v.store(out[4], 0, v.convert(v.convert(x, np.int32), np.float32))
@@ -30,8 +30,8 @@ def halve_flushed(a):
 
 
 def test_float_vectors_agree_with_numpy():
-    a, b = np.random.default_rng(1).uniform(1, 9, (2, v.FLOAT_LANES)).astype(np.float32)
-    out = v.aligned_zeros((5, v.FLOAT_LANES), np.float32)
+    a, b = np.random.default_rng(1).uniform(1, 9, (2, v.VECTOR_BYTES // 4)).astype(np.float32)
+    out = v.aligned_zeros((5, v.VECTOR_BYTES // 4), np.float32)
     reduced = float_operations(a, b, out)
     expected = [(a * b + a - b) / b, np.where(a > b, b, 0), [b[-1], *a[:-1]], [*a[2:], *b[:2]]]
     np.testing.assert_allclose(out, [*expected, np.floor(a)], rtol=1e-5)

@@ -5,7 +5,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import profhmm
-from profhmm.core.sequences import SequenceBlock, offsets
+from profhmm.core.arrays import offsets
+from profhmm.core.sequences import SequenceBlock
 from profhmm.profile import best_path as kernels
 from profhmm.profile import logspace
 from profhmm.profile.align import accurate_paths

@@ -5,7 +5,7 @@ import pytest
 
 import profhmm
 from profhmm.core.alphabets import AMINO, DNA
-from profhmm.core.sequences import offsets
+from profhmm.core.arrays import offsets
 from profhmm.profile import logspace
 from profhmm.profile.decode import Stretches, decode
 from profhmm.profile.logspace import BEGIN

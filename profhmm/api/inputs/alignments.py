@@ -1,6 +1,5 @@
 """Alignments as callers give them, and the name and alphabet of each."""
 
-import logging
 import os
 import re
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from profhmm.api.inputs.sequences import record_header
 from profhmm.core.alignments import GAPS, Alignment
 from profhmm.core.alphabets import ALPHABETS, AMINO, DNA, RNA, Alphabet
 from profhmm.core.errors import InputError, OptionError
+from profhmm.core.messages import log
 from profhmm.core.threads import Progress, no_progress
 from profhmm.formats.alignments import read_alignments
 from profhmm.formats.alignments.fasta import parse as parse_fasta
@@ -21,7 +21,6 @@ from profhmm.formats.names import file_stem
 # A path, an Alignment, a Bio.Align.MultipleSeqAlignment or a Bio.Align.Alignment.
 AlignmentSource = FilePath | Alignment | Any
 _GLANCE_CELLS = 2048
-_LOG = logging.getLogger("profhmm")
 
 
 def _from_biopython(given: Any) -> Alignment:
@@ -78,7 +77,7 @@ def likelier_alphabet(letters: set[int], source: str) -> Alphabet:
     """For input that is too short to be sure of, from the upper-case letters that it uses."""
     alphabet = AMINO if letters - set(b"ACGTUN") else RNA if ord("U") in letters else DNA
     if letters:
-        _LOG.warning(
+        log.warning(
             "%s: too short to tell its alphabet, so taken as %s; --amino, --dna or --rna sets it",
             source,
             alphabet,

@@ -1,6 +1,5 @@
 """One profile, and the sequences of its family, as callers give them."""
 
-import logging
 import os
 from itertools import islice
 
@@ -9,13 +8,12 @@ import numpy as np
 from profhmm.api.inputs.sequences import Sequences, read_sequences
 from profhmm.core.alphabets import Alphabet, guess_alphabet
 from profhmm.core.errors import InputError, OptionError
+from profhmm.core.messages import log
 from profhmm.core.sequences import SequenceBlock
 from profhmm.formats.files import FilePath, InputFile
 from profhmm.formats.profiles.reader import read_profiles
 from profhmm.profile.align import check_cells
 from profhmm.profile.model import Profile
-
-_LOG = logging.getLogger("profhmm")
 
 
 def one_profile(source: FilePath | Profile | list[Profile]) -> Profile:
@@ -49,7 +47,7 @@ def residues_for(
     """The residue codes of sequences that are to be aligned to the profile."""
     found, wanted = stated or guess_alphabet(block.letters), profile.alphabet
     if found is None:
-        _LOG.info("%s: too short to tell its alphabet, so taken as %s", block.source, wanted)
+        log.info("%s: too short to tell its alphabet, so taken as %s", block.source, wanted)
     elif found.is_nucleic != wanted.is_nucleic:
         raise InputError(
             f"{block.source}: the sequences are {found} but profile {profile.name} is {wanted}; "

@@ -1,6 +1,5 @@
 """The queries of a search: profiles, or alignments and sequences that become profiles."""
 
-import logging
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from profhmm.api.inputs.sequences import sequence_blocks
 from profhmm.core.alignments import Alignment
 from profhmm.core.alphabets import AMINO, DNA, Alphabet, guess_alphabet
 from profhmm.core.errors import InputError, OptionError
+from profhmm.core.messages import log
 from profhmm.core.sequences import SequenceBlock
 from profhmm.formats.alignments import alignment_format, is_gapless_fasta
 from profhmm.formats.alignments.rows import RaggedError
@@ -29,7 +29,6 @@ from profhmm.search.library import GROUP_NODES, Library, Loader
 
 # A path; a Profile, an alignment or a SeqRecord; or any number of one of those three kinds.
 Queries = FilePath | Profile | Iterable[Profile] | Any
-_LOG = logging.getLogger("profhmm")
 Loaders = Iterator[tuple[Loader, float | None]]
 
 
@@ -68,7 +67,7 @@ def _query_alphabet(block: SequenceBlock, targets: Alphabet | None) -> Alphabet:
     bases = np.isin(block.letters | 0x20, list(b"acgtun")).sum()
     alphabet = (targets or DNA) if bases > 0.7 * block.letters.size else AMINO
     if block.letters.size:
-        _LOG.info("%s: too short to tell its alphabet, so taken as %s", block.source, alphabet)
+        log.info("%s: too short to tell its alphabet, so taken as %s", block.source, alphabet)
     return alphabet
 
 
@@ -83,12 +82,12 @@ def _sequence_loaders(
             "are the arguments swapped? Proteins can be queries against DNA"
         )
     if empty := np.flatnonzero(block.lengths == 0).tolist():
-        _LOG.warning(
+        log.warning(
             "%s: %d of the queries have no residues and are skipped, %s first",
             *(source, len(empty), block.name(empty[0])),
         )
     if len(block) > 2 and np.ptp(block.lengths) == 0:
-        _LOG.info("%s: no gaps, so each sequence is a query; --qformat afa makes them one", source)
+        log.info("%s: no gaps, so each sequence is a query; --qformat afa makes them one", source)
     for run in in_groups(block.lengths[filled].tolist()):
         records = filled[run.start : run.stop]
         yield partial(_from_sequences, block, records, alphabet), run.stop / len(filled)

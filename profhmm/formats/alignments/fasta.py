@@ -13,7 +13,7 @@ from string import ascii_lowercase
 import numpy as np
 
 from profhmm.core.alignments import Alignment, check_size, map_rows
-from profhmm.core.sequences import offsets
+from profhmm.core.arrays import join_records, offsets
 from profhmm.core.threads import Result, ordered_map
 from profhmm.formats.alignments.fasta_records import ROW, Family, families
 from profhmm.formats.alignments.lines import byte_set
@@ -96,8 +96,7 @@ class _Reader:
         self._structure = family.structure
         self._names = list(chain.from_iterable(part.names for part in self._parts))
         self._starts = offsets([part.rows.size for part in self._parts])
-        # NumPy would join them a field at a time.
-        self._rows = rows = np.frombuffer(bytearray().join(p.rows.data for p in self._parts), ROW)
+        self._rows = rows = join_records((part.rows for part in self._parts), ROW)
         self._matches = rows["length"] - rows["lower"] - rows["dots"]
         # A final `*` either fills a column or was appended to the finished row.
         stops = rows["final_stops"]

@@ -19,12 +19,12 @@ _NUMBER = re.compile(rb"[-+]?\d*\.?\d+(?:[eE][-+]?\d{1,2})?")
 class RaggedError(InputError):
     """Rows differ in length, as those of unaligned FASTA do."""
 
-    def __init__(self, cause: str, remedy: str = "for unaligned sequences use `profhmm train`"):
-        super().__init__(f"{cause} ({remedy})")
-        self.cause, self.remedy = cause, remedy
+    @property
+    def cause(self) -> str:
+        return self.args[0]
 
-    def __reduce__(self) -> tuple[type, tuple[str, str]]:
-        return RaggedError, (self.cause, self.remedy)
+    def __str__(self) -> str:
+        return f"{self.cause} (for unaligned sequences use `profhmm train`)"
 
 
 def text_of(field: bytes) -> str:

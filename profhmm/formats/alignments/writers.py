@@ -7,13 +7,13 @@ from typing import Protocol
 import numpy as np
 
 from profhmm.core.alignments import GAPS, Alignment, row_slices
-from profhmm.core.sequences import offsets
+from profhmm.core.arrays import offsets
 from profhmm.core.threads import ordered_map
 from profhmm.formats.alignments.lines import IS_GAP
 from profhmm.formats.alignments.stockholm import COLUMN_FIELDS
-from profhmm.formats.fasta_writer import LINE_WIDTH, as_lines, fasta_text
+from profhmm.formats.fasta_writer import LINE_WIDTH, fasta_text
 from profhmm.native.kernel import kernel
-from profhmm.native.text import line_end, put_bytes, put_line
+from profhmm.native.text import Words, put_line, put_word
 
 Text = bytes | memoryview
 _CLUSTAL_WIDTH = 60
@@ -42,7 +42,7 @@ def _in_runs(source: Rows, text_of: Callable[[slice], Text], cpu: int | None) ->
 
 
 def _encoded(lines: list[str]) -> Text:
-    return as_lines(lines).data
+    return "\n".join([*lines, ""]).encode(errors="replace")
 
 
 def _unique(names: list[str]) -> list[str]:
@@ -53,25 +53,21 @@ def _unique(names: list[str]) -> list[str]:
 
 
 @kernel
-def _put_labelled(
-    labels: np.ndarray, rows: np.ndarray, out: np.ndarray, between: np.ndarray
-) -> int:
+def _put_labelled(labels: Words, rows: np.ndarray, out: np.ndarray, between: np.ndarray) -> int:
     """Each label and its row on a line. If there are rows `between`, the two take turns."""
-    at = label_start = 0
+    at = 0
     turns = 2 if len(between) else 1
     for line in range(turns * len(rows)):
-        label_end = line_end(labels, label_start)
-        at = put_bytes(out, at, labels[label_start:label_end])
+        at = put_word(out, at, labels, line)
         at = put_line(out, at, (between if line % turns else rows)[line // turns])
-        label_start = label_end + 1
     return at
 
 
 def _labelled(labels: list[str], rows: np.ndarray, between: np.ndarray | None = None) -> Text:
-    text, rows = as_lines(labels), np.ascontiguousarray(rows)
+    words, rows = Words.of(labels), np.ascontiguousarray(rows)
     between = rows[:0] if between is None else np.ascontiguousarray(between)
-    out = np.empty(text.size + rows.size + between.size, np.uint8)
-    return out[: _put_labelled(text, rows, out, between)].data
+    out = np.empty(words.text.size + rows.size + between.size, np.uint8)
+    return out[: _put_labelled(words, rows, out, between)].data
 
 
 def _stockholm(source: Rows, cpu: int | None) -> Iterator[Text]:

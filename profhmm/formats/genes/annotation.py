@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TextIO
 from urllib.parse import unquote
 
-from profhmm.formats.genes.text import escape_seqid, escape_value
+from profhmm.formats.genes.escapes import escape_seqid, escape_value
 
 
 class CodingGene(NamedTuple):

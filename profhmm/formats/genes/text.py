@@ -1,10 +1,10 @@
 """What GFF3, GTF and FASTA all say of a gene, as steps of the kernels that write them."""
 
-import re
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from profhmm.formats.genes.escapes import OUTSIDE_SEQID, escape_seqid, escape_value
 from profhmm.genes.table import GENE_CLASSES, START_TYPES, GeneTable
 from profhmm.native.kernel import inlined
 from profhmm.native.text import (
@@ -19,23 +19,9 @@ from profhmm.native.text import (
 
 LINE_BYTES = 320  # hold any line, but for the names in it
 PLACES = 3  # of a posterior
-_OUTSIDE_SEQID = re.compile(r"[^a-zA-Z0-9.:^*$@!+_?|-]")
-_RESERVED = re.compile(r"[\x00-\x20\x7f%;=&,\"]")
 _UNDERSCORE, _ZERO, _ONE = b"_01"
 _PARTIAL, _CODE = literal(";partial="), literal(";transl_table=")
 _POSTERIOR, _START_POSTERIOR = literal(";posterior="), literal(";start_posterior=")
-
-
-def _percent_encoded(match: re.Match[str]) -> str:
-    return "".join(f"%{byte:02X}" for byte in match[0].encode())
-
-
-def escape_seqid(name: str) -> str:
-    return _OUTSIDE_SEQID.sub(_percent_encoded, name)
-
-
-def escape_value(text: str) -> str:
-    return _RESERVED.sub(_percent_encoded, text)
 
 
 _START_TYPES = Words.of([f";start_type={name}" for name in START_TYPES])
@@ -61,7 +47,7 @@ class Columns(NamedTuple):
     def of(cls, table: GeneTable) -> "Columns":
         contigs = table.contigs
         names = seqids = values = Words.of(contigs.names)
-        if _OUTSIDE_SEQID.search("".join(contigs.names)):
+        if OUTSIDE_SEQID.search("".join(contigs.names)):
             seqids = Words.of(list(map(escape_seqid, contigs.names)))
             values = Words.of(list(map(escape_value, contigs.names)))
         return cls(

@@ -1,4 +1,4 @@
-"""Our table of hits: a TSV with a row for each domain. A kernel writes it, as it may be long."""
+"""The rows of our table of hits, one for each domain. A kernel writes them, as they may be many."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
@@ -21,12 +21,6 @@ from profhmm.search.results.findings import Findings
 from profhmm.search.results.hits import DomainAlignment
 from profhmm.search.results.pages import Page, Searched
 
-_COLUMNS = (
-    "target profile accession score evalue bias domain domain_score c_evalue i_evalue hmm_from "
-    "hmm_to ali_from ali_to env_from env_to strand domains domain_bias accuracy target_length "
-    "profile_length included threshold target_description profile_description"
-)
-_ALIGNMENT_COLUMNS = "profile_alignment target_alignment confidence"
 _SHOWN_LINES = [DomainAlignment._fields.index(line) for line in ("profile", "target", "confidence")]
 _NUMBER_BYTES = 500  # hold all of a row but its words
 _TAB, _NEWLINE, _PLUS, _MINUS, _DOT = b"\t\n+-."
@@ -40,10 +34,6 @@ class _Texts(NamedTuple):
     profiles: Words
     profile_words: np.ndarray  # [hit]: where its profile's start
     alignments: Words  # three for each domain, or none
-
-
-def table_header(alignments: bool = False) -> str:
-    return "\t".join(f"{_COLUMNS} {_ALIGNMENT_COLUMNS * alignments}".split()) + "\n"
 
 
 @kernel

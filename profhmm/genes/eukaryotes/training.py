@@ -5,8 +5,9 @@ from functools import partial
 
 import numpy as np
 
+from profhmm.core.arrays import offsets
 from profhmm.core.genetic_codes import genetic_code
-from profhmm.core.sequences import SequenceBlock, offsets
+from profhmm.core.sequences import SequenceBlock
 from profhmm.core.threads import Progress, ordered_map
 from profhmm.genes.contigs import Contigs
 from profhmm.genes.eukaryotes.content import Content

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from profhmm.core.sequences import offsets
+from profhmm.core.arrays import offsets
 from profhmm.core.threads import ordered_map
 from profhmm.genes.eukaryotes.graph import Graph
 from profhmm.genes.eukaryotes.model import HMM_WEIGHTS

@@ -1,6 +1,5 @@
 """From contigs to genes: choose or train the models, then decode."""
 
-import logging
 from collections.abc import Callable
 from functools import partial
 from itertools import zip_longest
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from profhmm.core.genetic_codes import genetic_code
+from profhmm.core.messages import log
 from profhmm.genes.contigs import Contigs
 from profhmm.genes.jobs import Map, Plan
 from profhmm.genes.prokaryotes import origin
@@ -24,8 +24,6 @@ from profhmm.genes.prokaryotes.training import train
 from profhmm.genes.strands import Strands
 from profhmm.genes.table import Calls, GeneTable
 from profhmm.genes.windows import batches, cover
-
-log = logging.getLogger("profhmm")
 
 MIN_TRAINING_BASES = 100_000
 _MIN_BASES_ALONE = 200_000  # a contig among many must be longer, to be worth the time

@@ -1,10 +1,9 @@
 """What contigs tell of their origin: the genetic code, and whether they are one genome."""
 
-import logging
-
 import numpy as np
 
 from profhmm.core.genetic_codes import genetic_code
+from profhmm.core.messages import log
 from profhmm.genes.contigs import Contigs
 from profhmm.genes.prokaryotes.builtin import BACTERIAL_CODE, TOP_LEVEL, BuiltinModels, gc_level
 from profhmm.genes.prokaryotes.candidates import Batch
@@ -12,8 +11,6 @@ from profhmm.genes.prokaryotes.parse import Parse, parse_plausible
 from profhmm.genes.prokaryotes.scores import builtin_scores
 from profhmm.genes.strands import Strands
 from profhmm.genes.windows import WINDOW
-
-log = logging.getLogger("profhmm")
 
 MYCOPLASMA_CODE = 4
 _SAMPLES, _SAMPLE_BASES = 40, 4000  # stretches that vote on the genetic code

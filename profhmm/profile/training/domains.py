@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from profhmm.core.sequences import SequenceBlock, offsets
+from profhmm.core.arrays import offsets
+from profhmm.core.sequences import SequenceBlock
 from profhmm.native.kernel import kernel
 from profhmm.native.text import put_bytes
 from profhmm.profile.align import accurate_paths

@@ -20,7 +20,7 @@ from profhmm.profile.model import (
     MATCH_TO_INSERT,
     MATCH_TO_MATCH,
     Profile,
-    background,
+    background_shares,
 )
 from profhmm.profile.scores import ProfileScores, configure, null_score
 from profhmm.profile.stripes import stripe_odds
@@ -82,8 +82,7 @@ def counts_of(uses: np.ndarray, scores: ProfileScores, alphabet: Alphabet) -> Co
     _leading_deletes(scores, uses[FIRST], counts)
     _trailing_deletes(scores, uses[LAST], counts)
     # An ambiguity code scores a weighted mean of its residues, so it counts by the same weights.
-    shares = alphabet.meanings[: alphabet.stop] * background(alphabet)
-    match = uses[EMITTED : EMITTED + alphabet.stop].T @ (shares / shares.sum(axis=1, keepdims=True))
+    match = uses[EMITTED : EMITTED + alphabet.stop].T @ background_shares(alphabet)[: alphabet.stop]
     return Counts(match, np.zeros_like(match), np.maximum(counts, 0))
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from profhmm.core.alphabets import Alphabet
-from profhmm.profile.model import background
+from profhmm.profile.model import background, background_shares
 from profhmm.profile.single import substitution_probabilities
 from profhmm.profile.training.guide_tree import merge_order, sequence_distances
 from profhmm.profile.training.pairing import (
@@ -49,9 +49,7 @@ class _Merger:
         self._substitutions = substitution_probabilities(alphabet)[: alphabet.size]
         in_loops = np.array([residue in _LOOP_RESIDUES for residue in alphabet.residues])
         self._loop_bonus = (in_loops - 0.5) * (0 if alphabet.is_nucleic else _LOOP_BONUS)
-        shares = alphabet.meanings * self._background
-        shares[alphabet.stop :] = self._background
-        self._shares = shares / shares.sum(axis=1, keepdims=True)
+        self._shares = background_shares(alphabet)
 
     def leaf(self, index: int, codes: np.ndarray) -> _Cluster:
         return _Cluster(codes[None], [index], self._shares[codes], np.ones(codes.size))

@@ -4,7 +4,6 @@ The nodes are settled on a bounded sample. Only the last round sees all the sequ
 grows in proportion to their number.
 """
 
-import logging
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
@@ -13,6 +12,7 @@ import numpy as np
 
 from profhmm.core.alphabets import Alphabet
 from profhmm.core.errors import InputError, OptionError
+from profhmm.core.messages import log
 from profhmm.core.sequences import SequenceBlock
 from profhmm.core.threads import Progress, no_progress
 from profhmm.profile.align import check_cells
@@ -122,7 +122,7 @@ class Trainer:
 
     def _warn_of_strays(self, domains: Domains, profile: str) -> None:
         if 2 * domains.members < len(domains.block):
-            logging.getLogger("profhmm").warning(
+            log.warning(
                 "%s: only %d of %d sequences match %s; check that they are of one family",
                 self.sequences.source,
                 domains.members,

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from profhmm.core.alphabets import Alphabet
 from profhmm.native.kernel import kernel
 from profhmm.profile.decode import Decoded, Stretches, decode
 from profhmm.search.domains.regions import Regions, find_regions
@@ -38,11 +37,6 @@ class Aligned(NamedTuple):
     summary: np.ndarray
 
 
-def code_averaging(alphabet: Alphabet) -> np.ndarray:
-    """[code, residue]: equal weights on the residues that a code stands for."""
-    return alphabet.meanings / np.maximum(alphabet.meanings.sum(axis=1, keepdims=True), 1)
-
-
 def find_envelopes(
     mode: Mode, residues: np.ndarray, pairs: Pairs, needed: np.ndarray
 ) -> Envelopes | None:
@@ -56,7 +50,7 @@ def find_envelopes(
     owners = regions.pairs[several]
     crowded = Pairs(pairs.profiles[owners], regions.starts[several], regions.stops[several])
     split, sampled = split_regions(
-        mode.scores, mode.odds, residues, crowded, lengths[owners], code_averaging(mode.alphabet)
+        mode.scores, mode.odds, residues, crowded, lengths[owners], mode.alphabet.even_shares
     )
     columns = [
         np.concatenate([regions.pairs[lone], owners[split.regions]]),
@@ -94,7 +88,7 @@ def _summarise(
 def align_envelopes(mode: Mode, residues: np.ndarray, stretches: Stretches) -> Aligned:
     decoded = decode(mode.scores, mode.odds, residues, stretches)
     excess = decoded.mean_odds[:, None, : mode.alphabet.size] - 1
-    odds = 1 + (excess * code_averaging(mode.alphabet)).sum(axis=2)
+    odds = 1 + (excess * mode.alphabet.even_shares).sum(axis=2)
     summary = np.zeros((len(odds), CORRECTION + 1))
     _summarise(decoded, residues, stretches.starts, np.log(np.maximum(odds, 1e-30)), summary)
     if mode.glocal:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from profhmm.core.alphabets import AMINO
-from profhmm.core.sequences import offsets
+from profhmm.core.arrays import offsets
 from profhmm.native.kernel import inlined, kernel
 from profhmm.native.lookup import NO_ENTRY, lookup
 from profhmm.native.vector import (

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from profhmm.core.sequences import offsets
+from profhmm.core.arrays import offsets
 from profhmm.native.bank import bank_of, fold_max, slide_and_add
 from profhmm.native.kernel import kernel
 from profhmm.native.vector import (

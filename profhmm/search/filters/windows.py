@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from profhmm.core.sequences import offsets
+from profhmm.core.arrays import offsets
 from profhmm.profile.scores import null_score
 from profhmm.search.filters.cascade import Bars
 from profhmm.search.filters.ungapped import best_segments

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from profhmm.core.sequences import offsets
+from profhmm.core.arrays import join_records, offsets
 from profhmm.search.domains.display import domain_alignments
 from profhmm.search.domains.envelopes import (
     ACCURACY,
@@ -38,11 +38,6 @@ DOMAIN = np.dtype(
 _RUN_HITS = 10_000  # enough to hide the cost of NumPy calls, and few enough to copy freely
 
 
-def _joined(records: list[np.ndarray], dtype: np.dtype) -> np.ndarray:
-    # NumPy copies plain bytes many times faster than fields.
-    return np.concatenate([part.view(np.uint8) for part in records]).view(dtype)
-
-
 class Findings(NamedTuple):
     """Each hit's domains follow those of the hit before."""
 
@@ -58,8 +53,8 @@ class Findings(NamedTuple):
             no_lines = np.empty((0, len(DomainAlignment._fields)), object)
             return cls(np.empty(0, HIT), np.empty(0, DOMAIN), np.empty((0, 2), object), no_lines)
         return cls(
-            _joined([part.hits for part in given], HIT),
-            _joined([part.domains for part in given], DOMAIN),
+            join_records([part.hits for part in given], HIT),
+            join_records([part.domains for part in given], DOMAIN),
             np.concatenate([part.titles for part in given]),
             np.concatenate([part.alignments for part in given]),
         )

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from profhmm.core.alignments import Alignment
-from profhmm.core.sequences import SequenceBlock, offsets
+from profhmm.core.arrays import offsets
+from profhmm.core.sequences import SequenceBlock
 from profhmm.profile.layout import AlignmentLayout, Paths
 from profhmm.search.results.findings import Findings
 from profhmm.search.results.hits import DomainAlignment, ProfileInfo

@@ -6,7 +6,7 @@ from itertools import chain, count
 
 import numpy as np
 
-from profhmm.core.sequences import offsets
+from profhmm.core.arrays import offsets
 from profhmm.core.spool import Spool
 from profhmm.search.library import Library
 from profhmm.search.results.findings import Findings

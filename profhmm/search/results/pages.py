@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from profhmm.core.sequences import offsets
+from profhmm.core.arrays import offsets
 from profhmm.search.results.findings import Findings
 from profhmm.search.results.hits import (
     Domain,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from profhmm.core.sequences import offsets
+from profhmm.core.arrays import offsets
 from profhmm.search.group import ProfileGroup
 from profhmm.search.results.findings import Findings
 from profhmm.search.results.hits import ProfileInfo

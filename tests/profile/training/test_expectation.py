@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from profhmm.core.alphabets import AMINO, DNA
-from profhmm.core.sequences import offsets
+from profhmm.core.arrays import offsets
 from profhmm.profile.estimate import normalised_transitions
 from profhmm.profile.model import Profile, background
 from profhmm.profile.scores import null_score

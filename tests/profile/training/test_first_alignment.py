@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from profhmm.core.alphabets import AMINO
-from profhmm.core.sequences import offsets
+from profhmm.core.arrays import offsets
 from profhmm.profile.training.guide_tree import common_lengths, merge_order
 from profhmm.profile.training.pairing import (
     ENDS,
