@@ -21,6 +21,8 @@ def _command(name: str, command: Any) -> Iterator[str]:
         meaning = option.help or ""
         if flags and option.show_default:
             meaning += f" [default: {option.default}]"
+        if flags and option.required:
+            meaning += " [required]"
         yield f"| `{usage}` | {meaning.strip()} |"
     yield ""
 
@@ -52,7 +54,11 @@ def page() -> str:
     for name, command in app.commands.items():
         lines += () if command.hidden else _command(name, command)
     lines.append("## Python\n")
-    lines.append("Long jobs also take `progress`, a function that is told the fraction done.\n")
+    lines.append(
+        "A function that takes `cpu`, other than those of `HMM`, also takes `progress`, a function "
+        "that is told the fraction done. [Results](objects.md) lists the attributes of what they "
+        "return.\n"
+    )
     for name in sorted(profhmm.__all__, key=str.lower):
         lines += _public(name, getattr(profhmm, name))
     return "\n".join(lines)

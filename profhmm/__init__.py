@@ -5,7 +5,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Public name -> its module. Loading on first use keeps `profhmm --help` free of Numba.
 _EXPORTS = {

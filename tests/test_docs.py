@@ -7,6 +7,16 @@ import shlex
 import pytest
 
 from docs import reference
+from profhmm.genes.results import Contig, Exon, Gene
+from profhmm.profile.model import Profile
+from profhmm.search.results.hits import (
+    Domain,
+    DomainAlignment,
+    DomainCounts,
+    Hit,
+    ProfileInfo,
+    Report,
+)
 from tests.helpers import DATA, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -45,3 +55,12 @@ def test_links_lead_somewhere():
 
 def test_the_reference_is_current():
     assert reference.PAGE.read_text(encoding="utf-8") == reference.page()
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [Hit, Domain, DomainAlignment, DomainCounts, ProfileInfo, Report, Gene, Exon, Contig, Profile],
+)
+def test_each_field_of_a_result_is_described(kind):
+    page = (ROOT / "docs/objects.md").read_text(encoding="utf-8")
+    assert [name for name in kind.__annotations__ if f"`{name}`" not in page] == []

@@ -67,9 +67,8 @@ def training(bench: Bench, count: int) -> None:
         return bench.command("clustalo", "--threads", cores, "--force", "-i", family(), "-o", out)
 
     work, out = f"train on {count:,} Pkinase sequences", bench.scratch / "out.afa"
-    rivals = (
-        {"Clustal Omega": clustalo} if count * bench.scale <= 1000 else {}
-    )  # beyond, it is slow
+    # Clustal Omega takes minutes for a thousand of these.
+    rivals = {"Clustal Omega": clustalo} if count * bench.scale <= 100 else {}
     bench.race(
         work,
         lambda cores: bench.profhmm("train", family(), "--alignment", out, "--cpu", cores),

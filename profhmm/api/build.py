@@ -124,6 +124,7 @@ def build(
     ere: float | None = None,
     esigma: float = LEAST_TOTAL_BITS,
     cpu: int | None = None,
+    progress: Progress = no_progress,
 ) -> list[Profile]:
     """One calibrated profile for each alignment, also written to `output` if that is given.
 
@@ -132,6 +133,13 @@ def build(
     """
     settings = BuildSettings(hand, symfrac, fragthresh, wnone, enone, eset, ere, esigma)
     profiles = built_profiles(
-        alignments, output, settings, name=name, alphabet=alphabet, informat=informat, cpu=cpu
+        alignments,
+        output,
+        settings,
+        name=name,
+        alphabet=alphabet,
+        informat=informat,
+        cpu=cpu,
+        progress=progress,
     )
     return list(profiles)

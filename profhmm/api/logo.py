@@ -42,7 +42,7 @@ def logo(
     with open_outputs(output) as (out,):
         if name and not isinstance(profile, Profile):
             profile = _named_profile(profile, name)
-        profile = one_profile(profile)
+        profile = one_profile(profile, "name one after the file")
         last = profile.length if last is None else last
         if not 1 <= first <= last <= profile.length:
             raise OptionError(

@@ -14,7 +14,7 @@ from profhmm.core.alphabets import guess_alphabet
 from profhmm.core.errors import InputError, OptionError
 from profhmm.core.messages import listed, log
 from profhmm.core.threads import Progress, no_progress
-from profhmm.formats.alignments import output_format
+from profhmm.formats.alignments import INPUT_FORMATS, check_format, output_format
 from profhmm.formats.files import FilePath, InputFile, check_distinct, open_outputs
 from profhmm.formats.profiles.reader import names_without_cutoff
 from profhmm.formats.profiles.writer import write_profile
@@ -112,6 +112,8 @@ def search(
     members_format = output_format(members_format, members, "stockholm")
     if format not in FORMATS:
         raise OptionError(f"format is {format!r}; expected one of {', '.join(FORMATS)}")
+    if qformat is not None:
+        check_format(qformat.lower(), ("hmm", *INPUT_FORMATS))
     if max and (F1 or F2 or F3 or fast):
         raise OptionError("max turns the filters off; drop it, or fast, F1, F2 and F3")
     select = selection(best, resolve_overlaps, pfam_dat)

@@ -17,7 +17,7 @@ from profhmm.core.messages import log
 @value(
     "--families",
     "PATH",
-    "Profiles, alignments or unaligned FASTA, or a folder of them. Repeatable.",
+    "Profiles, alignments or unaligned FASTA, or a folder of them. One path; repeat it for more.",
     multiple=True,
     required=True,
 )

@@ -12,6 +12,7 @@ from typing import Any, TextIO
 from xopen import xopen
 
 from profhmm.core.errors import InputError, OptionError, ProfhmmError
+from profhmm.core.messages import listed
 
 FilePath = str | os.PathLike[str]
 STANDARD_STREAM = "-"
@@ -221,6 +222,13 @@ def open_outputs(*paths: FilePath | None) -> Iterator[list[TextIO | None]]:
                 written.replace(final)
             except OSError as error:
                 raise _cannot_write(final, error) from None
+    except BrokenPipeError:
+        if not unfinished:
+            raise
+        raise ProfhmmError(
+            f"{listed([final.name for final in unfinished.values()])}: not written, since the "
+            "reader of another output stopped early; write that one to a file too"
+        ) from None
     finally:
         for written in unfinished:
             with suppress(OSError):

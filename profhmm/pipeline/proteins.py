@@ -12,6 +12,7 @@ from profhmm.core.errors import InputError, OptionError
 from profhmm.formats.fasta import read_fasta
 from profhmm.formats.files import InputFile
 from profhmm.formats.genes.genbank import is_genbank
+from profhmm.formats.profiles import is_profile_file
 from profhmm.pipeline.gene_models import usable_model
 from profhmm.pipeline.records import STATUS_FILE, Sample, Status, write_records
 from profhmm.search import targets
@@ -32,6 +33,8 @@ def _is_genome(path: str) -> bool:
     with InputFile(path) as file:
         if is_genbank(file.head):
             return True
+        if is_profile_file(file):
+            raise InputError(f"{path}: these are profiles; put --families before each such file")
         block = next((block for block in read_fasta(file, 1 << 18) if block.letters.size), None)
     if block is None:
         raise InputError(f"{path}: there are no sequences; give a genome or protein FASTA")

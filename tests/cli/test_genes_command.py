@@ -99,6 +99,7 @@ def test_a_saved_model_gives_the_same_output(cli, tmp_path):
         (">a\nACGT\n", ["-f", "bed"], 2, "expected one of gff, gtf, gbk"),
         (">a\nACGT\n", ["--meta", "--model", "m"], 2, "leave out --model"),
         (">a\nACGT\n", ["--model", ECOLI], 1, "not a gene model"),
+        (">a\nACGT\n", ["--model", "human"], 1, "shipped model; give drosophila"),
     ],
     ids=lambda value: str(value)[:12],
 )

@@ -39,6 +39,7 @@ def test_an_empty_file_gives_an_empty_table_and_a_warning(cli, tmp_path, rounds)
     [
         ((PROTEINS, PFAM), 1, "are the arguments swapped?"),
         ((PFAM, "missing.faa"), 1, "missing.faa: No such file"),
+        ((PFAM, PROTEINS, "--qformat", "xx"), 2, "format 'xx'; choose from hmm"),
         ((PFAM, "."), 1, ".: Is a directory"),
         ((PFAM, "cut.faa.gz"), 1, "cut.faa.gz: the compressed data is truncated"),
         (("cut.hmm", PROTEINS), 1, "the profile is truncated"),

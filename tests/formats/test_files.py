@@ -43,3 +43,11 @@ def test_an_output_may_not_be_an_input(tmp_path):
     check_distinct(["/dev/null", "/dev/null", "-"], ["-"])
     with pytest.raises(OptionError, match="also an input"):
         check_distinct([tmp_path / "a/../in.fa"], [tmp_path / "in.fa"])
+
+
+def test_a_closed_pipe_names_the_files_that_it_cost(tmp_path):
+    with pytest.raises(BrokenPipeError), open_outputs(None):
+        raise BrokenPipeError
+    with pytest.raises(ProfhmmError, match="tsv: not written"), open_outputs(tmp_path / "a.tsv"):
+        raise BrokenPipeError
+    assert list(tmp_path.iterdir()) == []

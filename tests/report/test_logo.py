@@ -44,7 +44,7 @@ def test_command_picks_from_a_library(cli, tmp_path):
     assert cli("logo", library, "PF00041", "-o", tmp_path / "fn3.png").status == 0
     assert (tmp_path / "fn3.png").read_bytes().startswith(b"\x89PNG")
     assert ">fn3 PF00041" in cli("logo", library, "fn3").out
-    assert "several profiles" in cli("logo", library).err
+    assert "name one after the file" in cli("logo", library).err
     assert "no profile has the name" in cli("logo", library, "fn4").err
     assert "fn3 has 1 to 85" in cli("logo", library, "fn3", "--to", 86).err
     assert cli("logo", library, "fn3", "-o", tmp_path / "fn3.pdf").status == 2

@@ -16,7 +16,9 @@ from profhmm.profile.align import check_cells
 from profhmm.profile.model import Profile
 
 
-def one_profile(source: FilePath | Profile | list[Profile]) -> Profile:
+def one_profile(
+    source: FilePath | Profile | list[Profile], remedy: str = "give a file with one"
+) -> Profile:
     if isinstance(source, list) and len(source) == 1:  # as `build` gives it
         source = source[0]
     if isinstance(source, Profile):
@@ -28,7 +30,7 @@ def one_profile(source: FilePath | Profile | list[Profile]) -> Profile:
     if others:
         raise InputError(
             f"{file.name}: it holds several profiles ({first.name}, {others[0].name}, ...); "
-            "give a file with one"
+            f"{remedy}"
         )
     return first
 

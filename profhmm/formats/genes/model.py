@@ -104,6 +104,11 @@ def load_gene_model(model: GeneModel | FilePath, code: int | None = None) -> Gen
     """A model, its file, or the name of a shipped one. `code` is what the user asked for."""
     if isinstance(model, str | os.PathLike):
         is_name = model in NAMED_MODELS and not Path(model).is_file()
+        if not is_name and str(model).isalpha() and not os.path.exists(model):
+            raise InputError(
+                f"{model}: there is no such file or shipped model; give {' or '.join(NAMED_MODELS)}"
+                ", or a file from `profhmm train-genes`"
+            )
         with InputFile(NAMED_MODELS[str(model)] if is_name else model) as file:
             model = read_gene_model(file)
     if code not in (None, model.genetic_code):
