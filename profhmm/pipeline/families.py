@@ -46,9 +46,11 @@ def _profiles_of(path: str, cpu: int | None) -> Iterator[tuple[Profile, Curve | 
 
 def make_profiles(files: list[str], output: Path, curves: Path, cpu: int | None) -> None:
     """Build a profile of each alignment, and train one on each file of unaligned sequences."""
-    # Files that share a job are small, so each gets a thread of its own.
-    across_files, within_a_file = (cpu, 1) if len(files) > 1 else (1, cpu)
-    made = ordered_map(lambda path: list(_profiles_of(path, within_a_file)), files, across_files)
+    made: Iterable[Iterable[tuple[Profile, Curve | None]]]
+    if len(files) == 1:  # it may be large, so its profiles stream
+        made = [_profiles_of(files[0], cpu)]
+    else:  # files that share a job are small, so each gets a thread of its own
+        made = ordered_map(lambda path: list(_profiles_of(path, 1)), files, cpu)
     with open_output(output) as out, record_writer(curves) as write_curve:
         for path, profiles in zip(files, made, strict=True):
             for profile, curve in profiles:
