@@ -159,15 +159,6 @@ def align_then_search(proteins, *families, cpus):
         build_then_search(f"{folder}/all.sto", proteins, cpus)
 
 
-def hmmlearn(method, parameters, symbols, lengths):
-    """With its faster implementation."""
-    from hmmlearn.hmm import CategoricalHMM
-
-    peer = CategoricalHMM(len(parameters[0]), n_iter=1, init_params="", implementation="scaling")
-    peer.startprob_, peer.transmat_, peer.emissionprob_ = (part.copy() for part in parameters)
-    return getattr(peer, method)(symbols[:, None], lengths)
-
-
 if __name__ == "__main__":
     name, given, named = json.loads(sys.argv[1])
     globals()[name](*given, **named)

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks import peers
+from benchmarks import hmmlearn_peer
 from benchmarks.harness import Bench, OneThread
 from profhmm import HMM
 
@@ -26,7 +26,7 @@ def _race(bench: Bench, task: str, states: int, is_short: bool) -> None:
     symbols = HMM(*parameters).sample(10**6 * bench.scale, seed=random)[0]
     sequences = list(symbols.reshape(-1, _SHORT_LENGTH)) if is_short else [symbols]
     (ours, theirs), lengths = _TASKS[task], [sequence.size for sequence in sequences]
-    peer = partial(bench.call, peers.hmmlearn, theirs, parameters, symbols, lengths)
+    peer = partial(bench.call, hmmlearn_peer.call, theirs, parameters, symbols, lengths)
     bench.race(
         work,
         lambda cores: bench.call(ours, HMM(*parameters), sequences, cpu=cores),
