@@ -15,7 +15,6 @@ from typing import NamedTuple
 
 from xopen import xopen
 
-_FOLDER = Path(__file__).parent
 _ENOUGH_SECONDS = 12  # a measurement that has taken so long is not repeated
 HEADER = (
     "| work | profhmm, s | gain | MB | fastest peer | its s | its MB | ratio |\n"

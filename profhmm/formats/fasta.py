@@ -8,12 +8,11 @@ from profhmm.core.errors import InputError
 from profhmm.core.sequences import SequenceBlock
 from profhmm.formats.files import CHUNK_BYTES, InputFile, excerpt
 from profhmm.native.kernel import inlined, kernel
-from profhmm.native.text import line_end, put_bytes
+from profhmm.native.text import byte_set, line_end, put_bytes
 from profhmm.native.vector import BYTE_LANES, lane_bits, load, lowest_bit, splat, store
 
 _HEADER, _STOP, _SPACE, _SEMICOLON, _HASH, _LOWER_A = b">* ;#a"
-_IGNORED = np.zeros(256, np.bool_)  # spacing, position numbers and gaps
-_IGNORED[list(b" \t\f\v0123456789-._~")] = True
+_IGNORED = byte_set(b" \t\f\v0123456789-._~")  # spacing, position numbers and gaps
 _OTHER_FORMATS: dict[bytes | tuple[bytes, ...], str] = {
     b"HMMER": "a profile file; are the arguments swapped? Profiles go first",
     (b"# STOCKHOLM", b"CLUSTAL"): "an alignment; `profhmm build` makes a profile of it",

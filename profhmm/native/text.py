@@ -21,6 +21,12 @@ def literal(text: str) -> np.ndarray:
     return np.frombuffer(text.encode(errors="replace"), np.uint8).copy()
 
 
+def byte_set(members: bytes) -> np.ndarray:
+    is_member = np.zeros(256, np.bool_)
+    is_member[list(members)] = True
+    return is_member
+
+
 _INFINITY, _NAN = literal("inf"), literal("nan")
 
 

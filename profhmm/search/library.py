@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
+from operator import call
 
 from profhmm.core.alphabets import Alphabet
 from profhmm.core.errors import InputError
@@ -92,7 +93,8 @@ class Library:
 
     def profiles(self, cpu: int | None) -> list[Profile]:
         """All of them at once, in place of `leases`."""
-        loaded = chain.from_iterable(loader() for loader, _ in self._unread)
+        groups = list(ordered_map(call, (loader for loader, _ in self._unread), cpu))
+        loaded = chain.from_iterable(groups)
         batches = iter(lambda: list(islice(loaded, _PROFILES_PER_TASK)), [])
         return list(chain.from_iterable(ordered_map(self.prepared, batches, cpu)))
 

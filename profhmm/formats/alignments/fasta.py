@@ -16,10 +16,9 @@ from profhmm.core.alignments import Alignment, check_size, map_rows
 from profhmm.core.arrays import join_records, offsets
 from profhmm.core.threads import Result, ordered_map
 from profhmm.formats.alignments.fasta_records import ROW, Family, families
-from profhmm.formats.alignments.lines import byte_set
 from profhmm.formats.alignments.rows import check_lengths, check_rectangle
 from profhmm.native.kernel import kernel
-from profhmm.native.text import put_bytes
+from profhmm.native.text import byte_set, put_bytes
 
 _IS_INSERT = byte_set(ascii_lowercase.encode() + b".")
 _PAD, _MATCH_MARK = b".x"

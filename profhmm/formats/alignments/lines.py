@@ -6,16 +6,11 @@ import numpy as np
 
 from profhmm.core.alignments import GAPS
 from profhmm.native.kernel import inlined
+from profhmm.native.text import byte_set
 
 LEGAL = ascii_letters.encode() + GAPS + b"*"
 SPACING = b" \t\n\f\v0123456789"  # position numbers count as spacing
 _SPACE, _TAB, _RETURN, _DASH, _LOWER_A = b" \t\r-a"
-
-
-def byte_set(members: bytes) -> np.ndarray:
-    is_member = np.zeros(256, np.bool_)
-    is_member[list(members)] = True
-    return is_member
 
 
 IS_LEGAL, IS_SPACING, IS_GAP = byte_set(LEGAL), byte_set(SPACING), byte_set(GAPS)

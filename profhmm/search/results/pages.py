@@ -1,7 +1,7 @@
 """The results of a run of queries: in arrays for writing, and as records for callers."""
 
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import islice
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -52,11 +52,9 @@ class Page(NamedTuple):
 
     def by_query(self) -> Iterator["Page"]:
         """A page for each query."""
-        starts = offsets(self.counts)
-        parts = self.findings.cut(starts)
-        for query, own, (start, stop) in zip(self.queries, parts, pairwise(starts), strict=True):
+        for query, own in zip(self.queries, self.findings.cut(offsets(self.counts)), strict=True):
             profiles = {p: self.profiles[p] for p in set(own.hits["profile"].tolist())}
-            yield Page(own, profiles, [query], np.array([stop - start]))
+            yield Page(own, profiles, [query], np.array([own.hits.size]))
 
 
 def _domains(findings: Findings) -> Iterator[tuple[bool, Domain]]:
